@@ -1,0 +1,58 @@
+"""The one type that every reader makes and every method takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from hfsum.text.language import detect_language
+from hfsum.text.sentences import sentence_spans
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of `Document.text` under one heading, within one source text."""
+
+    start: int
+    end: int
+    title: str = ""
+    source: int = 0
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence, with `text == document.text[start:end]` and its section's index."""
+
+    text: str
+    start: int
+    end: int
+    section: int = 0
+
+
+@dataclass(frozen=True)
+class Document:
+    """A text, or several on one subject joined by newlines, and what is known about it."""
+
+    text: str
+    id: str = ""
+    title: str = ""
+    sections: tuple[Section, ...] = ()
+    """Empty for a single text without headings."""
+    summary: str = ""
+    """The training target; empty if there is none."""
+    references: tuple[str, ...] = ()
+    """What a summary is scored against: non-empty texts."""
+    labels: tuple[int, ...] | None = None
+    """One 0 or 1 per sentence. With labels, each line is a sentence."""
+    declared_language: str | None = None
+    origin: str = ""
+    """Where it came from, for messages: "train.csv, line 12"."""
+
+    @cached_property
+    def language(self) -> str:
+        return self.declared_language or detect_language(self.text)
+
+    @cached_property
+    def sentences(self) -> tuple[Sentence, ...]:
+        return tuple(
+            Sentence(self.text[start:end], start, end)
+            for start, end in sentence_spans(self.text, self.language)
+        )
