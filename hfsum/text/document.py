@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from hfsum.text.language import detect_language
+from hfsum.text.lines import Span, line_spans
 from hfsum.text.sentences import sentence_spans
 
 
 @dataclass(frozen=True)
 class Section:
-    """A stretch of `Document.text` under one heading, within one source text."""
+    """A stretch of `Document.text` under one heading, within one source text.
+
+    The heading itself stands in `Document.text` just before `start`, so generators read it and
+    extracts do not. `source` counts the texts of a multi-document input from 0.
+    """
 
     start: int
     end: int
@@ -48,11 +53,19 @@ class Document:
 
     @cached_property
     def language(self) -> str:
+        """The ISO 639-1 code: the declared one, or else detected from the text."""
         return self.declared_language or detect_language(self.text)
 
     @cached_property
     def sentences(self) -> tuple[Sentence, ...]:
+        """The sentences in order. None leaves its section; without sections, all are in 0."""
         return tuple(
-            Sentence(self.text[start:end], start, end)
-            for start, end in sentence_spans(self.text, self.language)
+            Sentence(self.text[start:end], start, end, index)
+            for index, section in enumerate(self.sections or (Section(0, len(self.text)),))
+            for start, end in self._sentence_spans(section)
         )
+
+    def _sentence_spans(self, section: Section) -> list[Span]:
+        body = self.text[section.start : section.end]
+        spans = sentence_spans(body, self.language) if self.labels is None else line_spans(body)
+        return [(section.start + start, section.start + end) for start, end in spans]
