@@ -1,0 +1,1 @@
+"""ROUGE, its statistics, and the greedy oracle."""

@@ -1,0 +1,115 @@
+"""Per-example ROUGE (Lin, 2004) under one tokenizer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, Self
+
+import numpy as np
+from rouge_score_rs import RougeScorer
+from rouge_score_rs.tokenizers import DefaultTokenizer, UnicodeTokenizer
+
+from hfsum.errors import log
+from hfsum.text.language import detect_language
+from hfsum.text.sentences import split_sentences
+
+METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+
+_BATCH_SIZE = 1024
+"""Examples per native call, whose results take about a kilobyte each as Python objects."""
+_SAMPLE_SIZE = 100
+"""References that are read to tell the language."""
+_STRAY_SHARE = 0.01
+"""Up to this share of references in other scripts, an English set is still scored as English."""
+
+
+class Scores(NamedTuple):
+    """Arrays of shape (examples, metrics), from 0 to 1, with columns as in `Scorer.metrics`."""
+
+    precision: np.ndarray
+    recall: np.ndarray
+    f1: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores summaries in one language: English exactly as `rouge-score` does with stemming, and
+    any other by Unicode words, or by characters where the script has no spaces.
+    """
+
+    language: str
+    metrics: tuple[str, ...] = METRICS
+
+    @classmethod
+    def for_references(
+        cls,
+        references: Sequence[Sequence[str]],
+        language: str | None = None,
+        metrics: tuple[str, ...] = METRICS,
+    ) -> Self:
+        """The scorer for a run on `references`, a list per document, unless told the language."""
+        texts = list(chain.from_iterable(references))
+        foreign = [text for text in texts if _mostly_erased_as_english(text)]
+        if language is None:
+            telling = foreign if len(foreign) > _STRAY_SHARE * len(texts) else texts
+            language = detect_language("\n".join(telling[:: len(telling) // _SAMPLE_SIZE + 1]))
+        scorer = cls(language, metrics)
+        if foreign and scorer.stemming:
+            log.warning(
+                f"Scoring as English, which counts only a-z and digits, but {len(foreign):,} of "
+                f"{len(texts):,} references are in another script. Set the language to count them."
+            )
+        return scorer
+
+    @property
+    def stemming(self) -> bool:
+        return self.language == "en"
+
+    @property
+    def tokenizer(self) -> DefaultTokenizer | UnicodeTokenizer:
+        return DefaultTokenizer(use_stemmer=True) if self.stemming else UnicodeTokenizer()
+
+    def score(self, predictions: Sequence[str], references: Sequence[Sequence[str]]) -> Scores:
+        """Score each prediction against its list of references, which must not be empty.
+
+        For each metric, the reference with the highest F1 gives all three figures.
+        """
+        scores = np.empty((len(predictions), len(self.metrics), 3))
+        for start in range(0, len(predictions), _BATCH_SIZE):
+            batch = slice(start, start + _BATCH_SIZE)
+            scores[batch] = self._score_batch(predictions[batch], references[batch])
+        return Scores(*np.moveaxis(scores, -1, 0))
+
+    def _score_batch(
+        self, predictions: Sequence[str], references: Sequence[Sequence[str]]
+    ) -> np.ndarray:
+        candidates, targets, sizes = [], [], []
+        for prediction, group in zip(predictions, references, strict=True):
+            candidates += [self._in_lines(prediction)] * len(group)
+            targets += map(self._in_lines, group)
+            sizes.append(len(group))
+        native = RougeScorer(self.metrics, tokenizer=self.tokenizer)
+        scores = (pair[m] for pair in native.score_batch(targets, candidates) for m in self.metrics)
+        figures = np.fromiter(chain.from_iterable(scores), float)
+        return _best_of_groups(figures.reshape(len(targets), len(self.metrics), 3), sizes)
+
+    def _in_lines(self, text: str) -> str:
+        """One sentence per line, which is how ROUGE-Lsum tells sentences apart."""
+        if "rougeLsum" not in self.metrics or "\n" in text.strip():
+            return text
+        return "\n".join(split_sentences(text, self.language))
+
+
+def _mostly_erased_as_english(text: str) -> bool:
+    if text.isascii():
+        return False
+    letters = [character for character in text if character.isalpha()]
+    return 2 * sum(map(str.isascii, letters)) < len(letters)
+
+
+def _best_of_groups(scores: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+    """From (pairs, metrics, 3) in consecutive groups, each group's first best F1 per metric."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    starts = np.cumsum(sizes) - sizes
+    best = [metric[np.lexsort((-metric[:, 2], groups))[starts]] for metric in scores.swapaxes(0, 1)]
+    return np.stack(best, axis=1)

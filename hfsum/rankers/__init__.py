@@ -1,0 +1,1 @@
+"""Extractive methods: each scores sentences, and one selector makes the extract."""

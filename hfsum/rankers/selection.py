@@ -1,0 +1,140 @@
+"""The one selector: from ranked sentences to an extract that keeps to its budgets."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from numbers import Integral
+
+from hfsum.errors import UserError
+from hfsum.text.document import Document, Sentence
+from hfsum.text.words import word_spans, words
+
+DEFAULT_SENTENCES = 3
+
+_UNSPACED_LANGUAGES = ("zh", "ja")
+_BREAK_OUTSIDE_LATIN = re.compile(r"(?<![!-~])\n|\n(?![!-~])")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """How long an extract is and whether it may repeat itself. Given both budgets, both hold."""
+
+    sentences: int | None = field(
+        default=None,
+        metadata={"help": f"Sentences in an extract ({DEFAULT_SENTENCES} if no budget is given)."},
+    )
+    words: int | None = field(
+        default=None,
+        metadata={"help": "The most words in an extract; in Chinese, characters."},
+    )
+    block_trigrams: bool | None = field(
+        default=None,
+        metadata={"help": "Pass over sentences that repeat three words in a row of a chosen one."},
+    )
+
+    def __post_init__(self) -> None:
+        for name, value in (("sentences", self.sentences), ("words", self.words)):
+            whole = isinstance(value, Integral) and not isinstance(value, bool)
+            if value is not None and not (whole and value >= 1):
+                raise UserError(f"{name} is {value!r}. Give a whole number, 1 or more.")
+        if not isinstance(self.block_trigrams, bool | None):
+            raise UserError(f"block_trigrams is {self.block_trigrams!r}. Give true or false.")
+
+    @property
+    def count(self) -> int | None:
+        """The number of sentences to take, or None if only words limit the extract."""
+        return self.sentences or (None if self.words else DEFAULT_SENTENCES)
+
+    def costs(self, document: Document) -> list[int]:
+        """What each sentence takes from the word budget: nothing if there is none."""
+        return [len(word_spans(s.text)) if self.words else 0 for s in document.sentences]
+
+
+def by_rank(scores: Sequence[float]) -> list[int]:
+    """Indices from the highest score to the lowest, ties by position."""
+    return sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+
+
+def fill(scores: Sequence[float], costs: Sequence[int], budget: int) -> list[int]:
+    """The indices, ascending, of the best items whose `costs` sum to at most `budget`.
+
+    An item that does not fit is passed over, so the result is empty if none fits by itself.
+    """
+    return sorted(_take(by_rank(scores), costs, budget))
+
+
+def select(
+    document: Document, order: Sequence[int], selection: Selection, *, whole_sentences: bool = True
+) -> list[Sentence]:
+    """The extract, in source order, that takes sentences in `order` as far as `selection` allows.
+
+    A sentence too long for the words left is passed over, or cut short if not `whole_sentences`.
+    If no sentence fits, the first in `order` is cut. Blocked sentences are taken last, and only to
+    reach a count.
+    """
+    costs, count = selection.costs(document), selection.count
+    budget = selection.words if selection.words and whole_sentences else math.inf
+
+    def trigrams(index: int) -> Set[tuple[str, ...]]:
+        return _trigrams(words(document.sentences[index].text, document.language))
+
+    taken = _take(order, costs, budget, trigrams if selection.block_trigrams else None)
+    chosen = list(islice(taken, count))
+    if count is not None and len(chosen) < count:
+        used, left = set(chosen), budget - sum(costs[index] for index in chosen)
+        spare = (index for index in order if index not in used)
+        chosen += islice(_take(spare, costs, left), count - len(chosen))
+
+    extract = [document.sentences[index] for index in chosen or order[:1]]
+    if selection.words:
+        extract = list(_first_words(extract, selection.words))
+    return sorted(extract, key=lambda sentence: sentence.start)
+
+
+def join(sentences: Iterable[Sentence], language: str) -> str:
+    """An extract's text: one sentence per line, as ROUGE-Lsum reads it, with hard wraps undone."""
+    return "\n".join(_unwrapped(sentence.text, language) for sentence in sentences)
+
+
+def _take(
+    order: Iterable[int],
+    costs: Sequence[int],
+    budget: float,
+    trigrams: Callable[[int], Set[tuple[str, ...]]] | None = None,
+) -> Iterator[int]:
+    """Each index in turn that fits what is left and shares no trigram with those before it."""
+    seen: set[tuple[str, ...]] = set()
+    for index in order:
+        if costs[index] > budget:
+            continue
+        own = trigrams(index) if trigrams else frozenset()
+        if seen.isdisjoint(own):
+            seen |= own
+            budget -= costs[index]
+            yield index
+
+
+def _trigrams(tokens: Sequence[str]) -> set[tuple[str, ...]]:
+    """A sentence of under three words is its own trigram, so that its copies are blocked too."""
+    return {tuple(tokens[start : start + 3]) for start in range(max(1, len(tokens) - 2))}
+
+
+def _first_words(sentences: Iterable[Sentence], budget: int) -> Iterator[Sentence]:
+    for sentence in sentences:
+        spans = word_spans(sentence.text)
+        if len(spans) > budget:
+            length = spans[budget - 1][1]
+            sentence = replace(sentence, text=sentence.text[:length], end=sentence.start + length)
+        yield sentence
+        budget -= len(spans)
+        if budget <= 0:
+            return
+
+
+def _unwrapped(text: str, language: str) -> str:
+    text = "\n".join(filter(None, map(str.strip, text.splitlines())))
+    if language in _UNSPACED_LANGUAGES:
+        text = _BREAK_OUTSIDE_LATIN.sub("", text)
+    return text.replace("\n", " ")

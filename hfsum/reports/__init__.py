@@ -1,0 +1,1 @@
+"""The comparison of systems, for the terminal and as a page."""
