@@ -1,26 +1,24 @@
 """Per-example ROUGE (Lin, 2004) under one tokenizer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
-from rouge_score_rs import RougeScorer
+from rouge_score_rs import RougeScorer, Score
 from rouge_score_rs.tokenizers import DefaultTokenizer, UnicodeTokenizer
 
 from hfsum.errors import log
-from hfsum.text.language import detect_language
+from hfsum.text.language import detect_language, normalize_language
 from hfsum.text.sentences import split_sentences
 
 METRICS = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
 _BATCH_SIZE = 1024
-"""Examples per native call, whose results take about a kilobyte each as Python objects."""
-_SAMPLE_SIZE = 100
-"""References that are read to tell the language."""
+"""Pairs per native call, whose results take about a kilobyte each as Python objects."""
 _STRAY_SHARE = 0.01
-"""Up to this share of references in other scripts, an English set is still scored as English."""
+"""Exceptions up to this share of a set of texts do not change how the set is read."""
 
 
 class Scores(NamedTuple):
@@ -52,8 +50,8 @@ class Scorer:
         foreign = [text for text in texts if _mostly_erased_as_english(text)]
         if language is None:
             telling = foreign if len(foreign) > _STRAY_SHARE * len(texts) else texts
-            language = detect_language("\n".join(telling[:: len(telling) // _SAMPLE_SIZE + 1]))
-        scorer = cls(language, metrics)
+            language = detect_language("\n".join(telling))
+        scorer = cls(normalize_language(language), metrics)
         if foreign and scorer.stemming:
             log.warning(
                 f"Scoring as English, which counts only a-z and digits, but {len(foreign):,} of "
@@ -74,30 +72,37 @@ class Scorer:
 
         For each metric, the reference with the highest F1 gives all three figures.
         """
-        scores = np.empty((len(predictions), len(self.metrics), 3))
-        for start in range(0, len(predictions), _BATCH_SIZE):
-            batch = slice(start, start + _BATCH_SIZE)
-            scores[batch] = self._score_batch(predictions[batch], references[batch])
-        return Scores(*np.moveaxis(scores, -1, 0))
+        sizes = np.array([len(group) for group in references], dtype=int)
+        targets = self._in_lines(list(chain.from_iterable(references)))
+        candidates = [
+            text
+            for text, group in zip(self._in_lines(predictions), references, strict=True)
+            for _ in group
+        ]
+        figures = np.fromiter(chain.from_iterable(self._pair_scores(targets, candidates)), float)
+        best = _best_of_groups(figures.reshape(len(targets), len(self.metrics), 3), sizes)
+        return Scores(*np.moveaxis(best, -1, 0))
 
-    def _score_batch(
-        self, predictions: Sequence[str], references: Sequence[Sequence[str]]
-    ) -> np.ndarray:
-        candidates, targets, sizes = [], [], []
-        for prediction, group in zip(predictions, references, strict=True):
-            candidates += [self._in_lines(prediction)] * len(group)
-            targets += map(self._in_lines, group)
-            sizes.append(len(group))
+    def _pair_scores(self, targets: Sequence[str], candidates: Sequence[str]) -> Iterator[Score]:
         native = RougeScorer(self.metrics, tokenizer=self.tokenizer)
-        scores = (pair[m] for pair in native.score_batch(targets, candidates) for m in self.metrics)
-        figures = np.fromiter(chain.from_iterable(scores), float)
-        return _best_of_groups(figures.reshape(len(targets), len(self.metrics), 3), sizes)
+        for start in range(0, len(targets), _BATCH_SIZE):
+            batch = slice(start, start + _BATCH_SIZE)
+            for pair in native.score_batch(targets[batch], candidates[batch]):
+                yield from (pair[metric] for metric in self.metrics)
 
-    def _in_lines(self, text: str) -> str:
-        """One sentence per line, which is how ROUGE-Lsum tells sentences apart."""
-        if "rougeLsum" not in self.metrics or "\n" in text.strip():
-            return text
-        return "\n".join(split_sentences(text, self.language))
+    def _in_lines(self, texts: Sequence[str]) -> Sequence[str]:
+        """The texts with one sentence per line, which is how ROUGE-Lsum tells sentences apart.
+
+        Where nearly all have lines already, the few that do not are one-sentence summaries, and
+        leaving them whole keeps the score of such a file equal to `rouge-score`'s.
+        """
+        lined = ["\n" in text.strip() for text in texts]
+        if "rougeLsum" not in self.metrics or lined.count(False) <= _STRAY_SHARE * len(texts):
+            return texts
+        return [
+            text if has_lines else "\n".join(split_sentences(text, self.language))
+            for text, has_lines in zip(texts, lined, strict=True)
+        ]
 
 
 def _mostly_erased_as_english(text: str) -> bool:
@@ -107,7 +112,7 @@ def _mostly_erased_as_english(text: str) -> bool:
     return 2 * sum(map(str.isascii, letters)) < len(letters)
 
 
-def _best_of_groups(scores: np.ndarray, sizes: Sequence[int]) -> np.ndarray:
+def _best_of_groups(scores: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     """From (pairs, metrics, 3) in consecutive groups, each group's first best F1 per metric."""
     groups = np.repeat(np.arange(len(sizes)), sizes)
     starts = np.cumsum(sizes) - sizes

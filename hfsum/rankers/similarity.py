@@ -13,10 +13,10 @@ _BLOCK_PAIRS = 2_000_000
 
 
 def tfidf(document: Document) -> sparse.csr_array:
-    """A (sentences, terms) matrix over stemmed content words, with rows of unit length.
+    """A (sentences, terms) matrix over stemmed content words. Rows are not normalised.
 
     A term that occurs tf times in a sentence, and in df of the document's N sentences, weighs
-    tf * ln(1 + N / df). A sentence without content words is a row of zeros.
+    ln(1 + tf) * ln((N + 1) / df). A sentence without content words is a row of zeros.
     """
     vocabulary: dict[str, int] = {}
     terms: list[int] = []
@@ -28,7 +28,8 @@ def tfidf(document: Document) -> sparse.csr_array:
     count = len(document.sentences)
     vectors = sparse.csr_array((np.ones(len(terms)), terms, ends), shape=(count, len(vocabulary)))
     vectors.sum_duplicates()
-    vectors.data *= np.log1p(count / np.bincount(vectors.indices))[vectors.indices]
+    idf = np.log((count + 1) / np.bincount(vectors.indices))
+    vectors.data = np.log1p(vectors.data) * idf[vectors.indices]
     return vectors
 
 

@@ -1,0 +1,69 @@
+"""What holds for every ranker."""
+
+import random
+from dataclasses import fields
+
+import pytest
+
+from hfsum.rankers.lead import Lead
+from hfsum.rankers.oracle import Oracle
+from hfsum.rankers.pacsum import PacSum
+from hfsum.rankers.selection import Selection
+from hfsum.text.document import Document
+from hfsum.text.words import word_spans
+
+pytestmark = pytest.mark.parametrize(
+    "ranker", [Lead(), Oracle(), PacSum(), PacSum(beta=0.3)], ids=repr
+)
+
+AWKWARD = [
+    "word",
+    "...",
+    "🙂 🙂",
+    "It is. It was.",
+    "no end " * 400,
+    "Same here. " * 9,
+    "猫 cat кот",
+]
+
+
+def documents():
+    generator = random.Random(0)
+    for words, space, end in ((["Fox", "Ran", "Far", "Home"], " ", ". "), ("股市大涨", "", "。")):
+        for count in range(1, 9):
+            lengths = [generator.randint(1, 9) for _ in range(count)]
+            sentences = [space.join(generator.choices(words, k=k)) + end for k in lengths]
+            yield Document("".join(sentences), references=(generator.choice(sentences),))
+    yield from (Document(text, references=("The cat sat.",)) for text in AWKWARD)
+
+
+def test_there_is_one_score_per_sentence(ranker):
+    for document in documents():
+        assert len(ranker.scores(document)) == len(document.sentences)
+
+
+@pytest.mark.parametrize("count", [1, 2, 5, 20])
+def test_the_count_follows_the_request(ranker, count):
+    for document in documents():
+        extract = ranker.extract(document, Selection(sentences=count))
+        assert len(extract) == min(count, len(document.sentences))
+        assert extract == [sentence for sentence in document.sentences if sentence in extract]
+
+
+@pytest.mark.parametrize("count", [None, 2])
+@pytest.mark.parametrize("budget", [1, 4, 15])
+def test_a_word_budget_gives_some_source_text_and_never_too_much(ranker, budget, count):
+    for document in documents():
+        extract = ranker.extract(document, Selection(sentences=count, words=budget))
+        assert 1 <= sum(len(word_spans(sentence.text)) for sentence in extract) <= budget
+        assert all(s.text == document.text[s.start : s.end] for s in extract)
+
+
+def test_an_empty_document_gives_an_empty_extract(ranker):
+    document = Document(" \n", references=("The cat sat.",))
+    assert ranker.extract(document, Selection()) == []
+    assert list(ranker.scores(document)) == []
+
+
+def test_every_setting_has_help(ranker):
+    assert all(setting.metadata["help"] for setting in fields(ranker) + fields(Selection))
