@@ -1,13 +1,11 @@
 """Seeded intervals and significance tests for means of per-example scores."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 _BOOTSTRAP_ROUNDS = 1_000
 _PERMUTATION_ROUNDS = 9_999
-_BLOCK_SIZE = 250_000
-"""Random draws held at once, so that memory does not grow with rounds x examples."""
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(float)
+"""Every way to swap eight examples, so that one random byte and a look-up settle all eight."""
 
 
 def bootstrap_intervals(values: np.ndarray, seed: int) -> np.ndarray:
@@ -29,19 +27,13 @@ def paired_p_values(differences: np.ndarray, seed: int) -> np.ndarray:
     example, which flips the sign of its difference, changes nothing. Unlike the paired bootstrap,
     it stays valid on a handful of examples.
     """
+    random = np.random.default_rng(seed)
+    swapped = np.zeros((_PERMUTATION_ROUNDS, differences.shape[1]))
+    for start in range(0, len(differences), 8):
+        block = differences[start : start + 8]
+        sums = _BITS[:, : len(block)] @ block
+        swapped += sums.take(random.integers(256, size=_PERMUTATION_ROUNDS, dtype=np.uint8), axis=0)
     total = differences.sum(axis=0)
     observed = np.abs(total) - 1e-9  # so that rounding cannot break an exact tie
-    as_extreme = sum(
-        (np.abs(total - 2 * (swaps @ differences)) >= observed).sum(axis=0)
-        for swaps in _coin_flips(len(differences), seed)
-    )
-    return (np.asarray(as_extreme) + 1) / (_PERMUTATION_ROUNDS + 1)
-
-
-def _coin_flips(count: int, seed: int) -> Iterator[np.ndarray]:
-    """Blocks of shape (rounds, count) holding zeros and ones."""
-    random = np.random.default_rng(seed)
-    step = max(1, _BLOCK_SIZE // count)
-    for start in range(0, _PERMUTATION_ROUNDS, step):
-        rounds = min(step, _PERMUTATION_ROUNDS - start)
-        yield random.integers(2, size=(rounds, count), dtype=bool).astype(float)
+    as_extreme = (np.abs(total - 2 * swapped) >= observed).sum(axis=0)
+    return (as_extreme + 1) / (_PERMUTATION_ROUNDS + 1)
