@@ -22,7 +22,8 @@ _WORD_CHARACTER = re.compile(r"[^\W_]")
 _ITEM_NUMBER = re.compile(r"\d{1,2} ?\.")
 # Without capitals to go by, sentencex misses these ends of lower-cased text.
 _LOWER_CASE_END = re.compile(r" \.(?: '')?(?=\s)|[?!](?=\s+(?:\w|``))")
-_LINE_BREAK = re.compile(r"[\r\n]")
+# sentencex has its own view of line breaks, and panics on a no-break space before a full stop.
+_OTHER_SPACE = re.compile(r"[^\S ]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -33,7 +34,7 @@ def sentence_spans(text: str, language: str) -> list[Span]:
     """
     blocks = list(block_spans(text))
     worded = [block for block in blocks if _WORD_CHARACTER.search(text, *block)]
-    plain = _SURROGATE.sub("\ufffd", _LINE_BREAK.sub(" ", text))
+    plain = _SURROGATE.sub("\ufffd", _OTHER_SPACE.sub(" ", text))
     return [
         piece
         for block in worded or blocks
