@@ -71,7 +71,7 @@ class DocumentMaker:
                 sections=sections,
                 summary=summary,
                 references=references,
-                labels=_labels(cells.get(columns.labels)),
+                labels=_labels(cells.get(columns.labels), text),
             )
         return self.finish(document, default_id, row.origin)
 
@@ -142,7 +142,8 @@ def _targets(cells: Cells, columns: Columns) -> tuple[str, tuple[str, ...]]:
     return summary or next(iter(references), ""), references
 
 
-def _labels(value: Any) -> tuple[int, ...] | None:
+def _labels(value: Any, text: str) -> tuple[int, ...] | None:
+    """One label per sentence. If blank lines were given labels too, those are dropped."""
     items = cell_list(value)
     if not items and not is_list(value):
         return None
@@ -153,4 +154,6 @@ def _labels(value: Any) -> tuple[int, ...] | None:
             f"'labels' holds {wrong[0][:40]!r}, but takes one 0 or 1 per sentence. "
             "If the column means something else, rename it."
         )
+    if len(marks) == len(lines := text.removesuffix("\n").split("\n")):
+        marks = [mark for mark, line in zip(marks, lines, strict=True) if line.strip()]
     return tuple(_LABELS[mark] for mark in marks)

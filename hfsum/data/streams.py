@@ -107,11 +107,12 @@ def _encoding(sample: bytes, name: str) -> str:
 
 
 def _is_utf8(sample: bytes) -> bool:
-    try:
-        codecs.utf_8_decode(sample, "strict", len(sample) < _SAMPLE_BYTES)
-    except UnicodeDecodeError:
-        return False
-    return sample.count(0) <= len(sample) / 10  # UTF-16 without a BOM passes for NUL-ridden UTF-8
+    """UTF-8 with a few damaged bytes counts, or all the rest of it would be misread."""
+    text = codecs.utf_8_decode(sample, "surrogateescape", len(sample) < _SAMPLE_BYTES)[0]
+    damaged = len(SURROGATE.findall(text))
+    sound = len(text) - len(text.encode("ascii", "ignore")) - damaged
+    # UTF-16 without a byte-order mark can pass for UTF-8 that is full of NULs.
+    return 4 * damaged <= sound and text.count("\0") <= len(text) / 10
 
 
 def _mark_undecodable(error: Any) -> tuple[str, int]:

@@ -49,7 +49,7 @@ def spreadsheet_rows(path: str | Path, header_keys: frozenset[str]) -> Iterator[
     with open_bytes(path) as stream, parsing(path, "a spreadsheet"):
         book = CalamineWorkbook.from_filelike(stream)
         sheets = {
-            sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+            sheet.name: _sheet_cells(book, sheet.name)
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
@@ -63,6 +63,11 @@ def spreadsheet_rows(path: str | Path, header_keys: frozenset[str]) -> Iterator[
     place = f"{path}, sheet {name!r}" if len(known) > 1 else str(path)
     grid = ((cells, f"{place}, row {number}") for number, cells in enumerate(sheets[name], 1))
     yield from _rows_under_header(islice(grid, starts[name], None), header_keys)
+
+
+def _sheet_cells(book: Any, name: str) -> list[list[Any]]:
+    """Empty rows at the top are kept, so that row numbers are those that the user sees."""
+    return book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
 
 
 def _csv_grid(lines: Iterable[str], separator: str, name: str, first_line: int) -> Grid:
