@@ -20,3 +20,9 @@ def suggestion(word: str, valid: Iterable[str]) -> str:
     if len(choices) <= 16:
         return f"Choose from: {', '.join(choices)}."
     return f"The nearest valid name is {get_close_matches(word, choices, n=1, cutoff=0)[0]!r}."
+
+
+def first_line(error: BaseException) -> str:
+    """A library's error as one sentence, to quote in a message."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return lines[0].rstrip(". ") + "."

@@ -57,12 +57,30 @@ def by_rank(scores: Sequence[float]) -> list[int]:
     return sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
 
 
-def fill(scores: Sequence[float], costs: Sequence[int], budget: int) -> list[int]:
-    """The indices, ascending, of the best items whose `costs` sum to at most `budget`.
+def fill(
+    document: Document,
+    order: Sequence[int],
+    costs: Sequence[int],
+    budget: float,
+    *,
+    block_trigrams: bool,
+    top_up: bool,
+) -> Iterator[int]:
+    """Sentence indices, taken in `order`, whose `costs` sum to at most `budget`.
 
-    An item that does not fit is passed over, so the result is empty if none fits by itself.
+    A sentence that does not fit is passed over. With `top_up`, blocked sentences come last.
     """
-    return sorted(_take(by_rank(scores), costs, budget))
+
+    def trigrams(index: int) -> Set[tuple[str, ...]]:
+        return _trigrams(words(document.sentences[index].text, document.language))
+
+    used = set()
+    for index in _take(order, costs, budget, trigrams if block_trigrams else None):
+        used.add(index)
+        yield index
+    if top_up:
+        spare = (index for index in order if index not in used)
+        yield from _take(spare, costs, budget - sum(costs[index] for index in used))
 
 
 def select(
@@ -76,17 +94,9 @@ def select(
     """
     costs, count = selection.costs(document), selection.count
     budget = selection.words if selection.words and whole_sentences else math.inf
-
-    def trigrams(index: int) -> Set[tuple[str, ...]]:
-        return _trigrams(words(document.sentences[index].text, document.language))
-
-    taken = _take(order, costs, budget, trigrams if selection.block_trigrams else None)
+    block, top_up = bool(selection.block_trigrams), count is not None
+    taken = fill(document, order, costs, budget, block_trigrams=block, top_up=top_up)
     chosen = list(islice(taken, count))
-    if count is not None and len(chosen) < count:
-        used, left = set(chosen), budget - sum(costs[index] for index in chosen)
-        spare = (index for index in order if index not in used)
-        chosen += islice(_take(spare, costs, left), count - len(chosen))
-
     extract = [document.sentences[index] for index in chosen or order[:1]]
     if selection.words:
         extract = list(_first_words(extract, selection.words))

@@ -1,0 +1,1 @@
+"""Checkpoint folders: their format, model card and upload."""

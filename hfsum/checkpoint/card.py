@@ -1,0 +1,37 @@
+"""The model card. It is made from settings and scores alone, never from the user's data."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader
+
+UNPUSHED = "path/to/this/model"
+"""What the usage example calls the model until a push gives it a name."""
+
+
+def render_card(record: Mapping[str, Any]) -> str:
+    """The README for a checkpoint whose config holds `record` under `hfsum`."""
+    metadata = {
+        "library_name": "transformers",
+        "pipeline_tag": "summarization",
+        "tags": ["summarization", "hfsum"],
+        "base_model": record.get("base_model"),
+        "datasets": record.get("dataset") and [record["dataset"]],
+        "language": record.get("language") if record.get("language") != "und" else None,
+        "metrics": record.get("scores") and ["rouge"],
+    }
+    header = yaml.safe_dump({key: value for key, value in metadata.items() if value})
+    templates = Environment(
+        loader=PackageLoader("hfsum.checkpoint", "."),
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    templates.filters["text"] = _as_text
+    return templates.get_template("card.md.jinja").render(record, header=header, name=UNPUSHED)
+
+
+def _as_text(value: object) -> str:
+    """The value on one line, with whatever Markdown or HTML would act on escaped."""
+    return re.sub(r"[\\`*_\[\]<>|#&!~$]", r"\\\g<0>", " ".join(str(value).split()))

@@ -1,0 +1,57 @@
+"""Writes a checkpoint that appears whole or not at all."""
+
+import copy
+import shutil
+from pathlib import Path
+from typing import Any
+
+from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
+
+from hfsum.checkpoint.card import render_card
+from hfsum.checkpoint.format import CARD, CONFIG, FORMAT, SHIM, model_files
+
+STAGING = ".hfsum-saving"
+
+_SHIM_TEXT = '''"""Lets `pipeline(model=..., trust_remote_code=True)` find the installed hfsum."""
+
+from hfsum.summarize.pipeline import SummarizationPipeline
+'''
+# Under the key "summarization", users who did import hfsum would be asked for trust as well.
+_PIPELINES = {
+    "hfsum-summarization": {
+        "impl": f"{Path(SHIM).stem}.SummarizationPipeline",
+        "pt": ["AutoModelForSeq2SeqLM"],
+    }
+}
+
+
+def save_checkpoint(
+    folder: Path,
+    model: PreTrainedModel,
+    tokenizer: PreTrainedTokenizerBase,
+    generation: GenerationConfig,
+    record: dict[str, Any],
+) -> None:
+    """Save everything that summarizing needs; `record` goes into the config under `hfsum`."""
+    described = copy.copy(model)
+    described.generation_config = generation
+    config = described.config = copy.deepcopy(model.config)
+    config.hfsum_format, config.hfsum, config.custom_pipelines = FORMAT, record, _PIPELINES
+    config.use_cache = True
+    # The base model's presets would override the generation config; the prefix is all that holds.
+    config.task_specific_params = {"summarization": {"prefix": record["prefix"]}}
+
+    staging = folder / STAGING
+    shutil.rmtree(staging, ignore_errors=True)
+    described.save_pretrained(staging)
+    tokenizer.save_pretrained(staging)
+    (staging / SHIM).write_text(_SHIM_TEXT, encoding="utf-8")
+    (staging / CARD).write_text(render_card(record), encoding="utf-8")
+
+    # Nothing loads without the config, so it is the first to go and the last to arrive.
+    (folder / CONFIG).unlink(missing_ok=True)
+    for stale in model_files(folder):
+        stale.unlink()
+    for path in sorted(staging.iterdir(), key=lambda path: path.name == CONFIG):
+        path.replace(folder / path.name)
+    staging.rmdir()

@@ -1,0 +1,45 @@
+"""Flags made from the settings' dataclasses. Values stay text until `hfsum.options` checks them."""
+
+import argparse
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, NoReturn
+
+from hfsum.errors import UserError
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(allow_abbrev=False, argument_default=argparse.SUPPRESS, **settings)
+
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message}. See `{self.prog} --help`.")
+
+
+def add_flags(parser: argparse.ArgumentParser, title: str, *groups: type) -> None:
+    section = parser.add_argument_group(title)
+    for item in (item for group in groups for item in fields(group)):
+        bare: dict[str, Any] = {"nargs": "?", "const": True} if "bool" in str(item.type) else {}
+        usual = f" Default: {item.default}." if item.default not in (None, False) else ""
+        section.add_argument(
+            f"--{item.name}", metavar="X", help=item.metadata["help"] + usual, **bare
+        )
+
+
+def add_dataset_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dataset", metavar="NAME", help="A Hub data set, in place of files.")
+    parser.add_argument("--dataset_config", metavar="C", help="The data set's configuration.")
+    parser.add_argument("--split", metavar="S", help="The split to read. Default: test.")
+
+
+def accept_other_flags(parser: argparse.ArgumentParser, argv: Iterable[str]) -> None:
+    """Let through the flags that only the chosen method or transformers can judge.
+
+    Listing them all would import torch just to print the help.
+    """
+    for word in argv:
+        flag = word.partition("=")[0]
+        if flag[2:].replace("-", "_").isidentifier() and flag.startswith("--"):
+            if flag not in parser._option_string_actions:
+                dest = flag[2:]
+                parser.add_argument(flag, dest=dest, nargs="?", const=True, help=argparse.SUPPRESS)

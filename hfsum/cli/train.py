@@ -1,0 +1,24 @@
+"""Train a summarizer. Every flag of TrainingArguments is accepted too."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from hfsum.cli.flags import add_flags
+from hfsum.summarize.settings import Decoding, Reading
+from hfsum.training.settings import Pretrained, Training
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "recipe", metavar="RECIPE.yaml", nargs="?", help="The same keys as the flags; flags win."
+    )
+    add_flags(parser, "training", Training)
+    add_flags(parser, "seq2seq", Pretrained)
+    add_flags(parser, "reading", Reading)
+    add_flags(parser, "generation, for validation and the saved model", Decoding)
+
+
+def run(**options: Any) -> None:
+    from hfsum.training.run import train
+
+    train(**options)

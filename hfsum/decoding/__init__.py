@@ -1,0 +1,1 @@
+"""One batched search for every generator, and what makes it fast."""

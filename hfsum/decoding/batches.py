@@ -1,0 +1,30 @@
+"""Token lists into batches."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+T = TypeVar("T")
+
+
+def runs(items: Sequence[T], size: Callable[[T], int]) -> Iterator[Sequence[T]]:
+    """Consecutive runs, each as long as `size` allows for its first item, and never empty."""
+    start = 0
+    while start < len(items):
+        end = start + max(1, size(items[start]))
+        yield items[start:end]
+        start = end
+
+
+def pad(
+    rows: Sequence[Sequence[int]], value: int, device: torch.device | None = None
+) -> tuple[Tensor, Tensor]:
+    """The rows padded on the right to one length, and a mask that is true for real tokens."""
+    lengths = np.array([len(row) for row in rows])
+    present = np.arange(max(1, lengths.max())) < lengths[:, None]
+    tokens = np.full(present.shape, value, dtype=np.int64)
+    tokens[present] = np.concatenate(rows)
+    return torch.as_tensor(tokens, device=device), torch.as_tensor(present, device=device)

@@ -1,0 +1,116 @@
+"""Keys and values for decoding, held once per document rather than once per beam.
+
+A document's hypotheses are rows of one query, so all of them read its keys in a single pass.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
+
+
+@dataclass
+class SourceGroup:
+    """Documents of similar length that were encoded together."""
+
+    keys: list[Tensor]
+    """Per layer: (documents, heads, source tokens, head size), and `values` alike."""
+    values: list[Tensor]
+    mask: Tensor | None
+    """(documents, 1, 1, source tokens), to add to the scores; None if nothing is padded."""
+
+    def __len__(self) -> int:
+        return len(self.keys[0])
+
+    def select(self, documents: Tensor) -> "SourceGroup":
+        if len(documents) == len(self):
+            return self
+        mask = None if self.mask is None else self.mask[documents]
+        return SourceGroup(
+            [keys[documents] for keys in self.keys],
+            [values[documents] for values in self.values],
+            mask,
+        )
+
+
+class SourceCache:
+    """Cross-attention over groups of documents; groups spare short ones the padding of long ones."""
+
+    def __init__(self, groups: Sequence[SourceGroup]) -> None:
+        self.groups = list(groups)
+        self.sizes = [len(group) for group in groups]
+
+    def attend(self, layer: int, queries: Tensor, scale: float) -> Tensor:
+        """From queries of (documents, heads, width, head size) to outputs of the same shape."""
+        outputs = [
+            scaled_dot_product_attention(
+                part, group.keys[layer], group.values[layer], group.mask, scale=scale
+            )
+            for part, group in zip(queries.split(self.sizes), self.groups, strict=True)
+        ]
+        return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
+
+    def keep(self, documents: Tensor) -> None:
+        wanted = documents.new_zeros(sum(self.sizes), dtype=torch.bool)
+        wanted[documents] = True
+        parts = zip(self.groups, wanted.split(self.sizes), strict=True)
+        self.groups = [group.select(part.nonzero()[:, 0]) for group, part in parts if part.any()]
+        self.sizes = [len(group) for group in self.groups]
+
+
+class SummaryCache:
+    """Self-attention over a buffer that is allocated once and never reordered.
+
+    Each step appends `width` slots. A mask records which slots are a hypothesis's ancestors, so
+    reordering the beams reorders the mask alone. With `static`, every step has the same shapes and
+    reads its position from a tensor, as a CUDA graph requires.
+    """
+
+    def __init__(self, like: SourceCache, width: int, steps: int, static: bool) -> None:
+        sample, count = like.groups[0].keys[0], sum(like.sizes)
+        _, heads, _, size = sample.shape
+        self.width, self.static = width, static
+        self.used = 0
+        self.position = sample.new_zeros(1, dtype=torch.long)
+        self.beams = torch.arange(width, device=sample.device)
+        self.slot_positions = torch.arange(steps * width, device=sample.device) // width
+        self.ancestors = sample.new_full((count, width, steps * width), -torch.inf)
+        allocate = sample.new_zeros if static else sample.new_empty
+        self.buffer = allocate(len(like.groups[0].keys), 2, count, heads, steps * width, size)
+
+    def begin_step(self, distance_bias: Tensor | None) -> None:
+        """Open this step's slots; `distance_bias` is (heads, distance), added to the scores."""
+        self.slots = self.position * self.width + self.beams
+        own = self.slots.view(1, -1, 1).expand(len(self.ancestors), -1, -1)
+        self.ancestors.scatter_(2, own, 0.0)
+        self.visible = len(self.slot_positions) if self.static else self.used + self.width
+        self.mask = self.ancestors[:, None, :, : self.visible]
+        if distance_bias is not None:
+            distances = (self.position - self.slot_positions[: self.visible]).clamp_min(0)
+            self.mask = self.mask + distance_bias.index_select(1, distances)[:, None]
+
+    def attend(
+        self, layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: float
+    ) -> Tensor:
+        """Store this step's keys and values, then attend; all are (documents, heads, width, size)."""
+        all_keys, all_values = self.buffer[layer, :, :, :, : self.visible]
+        all_keys.index_copy_(2, self.slots, keys)
+        all_values.index_copy_(2, self.slots, values)
+        return scaled_dot_product_attention(queries, all_keys, all_values, self.mask, scale=scale)
+
+    def end_step(self) -> None:
+        self.position += 1
+        self.used += self.width
+
+    def reorder(self, parents: Tensor) -> None:
+        self.ancestors.copy_(self.ancestors.take_along_dim(parents[..., None], dim=1))
+
+    def keep(self, documents: Tensor) -> None:
+        filled = self.buffer[..., : self.used, :]
+        for place, document in enumerate(documents.tolist()):
+            if place != document:
+                filled[:, :, place] = filled[:, :, document]
+        self.buffer = self.buffer[:, :, : len(documents)]
+        self.ancestors = self.ancestors[documents]

@@ -1,0 +1,153 @@
+"""From source tokens to summary tokens: batching, then our search or stock `generate()`."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import torch
+from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel
+
+from hfsum.decoding.batches import pad, runs
+from hfsum.decoding.linear import Precision
+from hfsum.decoding.scorers import end_tokens
+from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
+from hfsum.decoding.stepper import Scorer
+from hfsum.decoding.transformer import MODEL_TYPES, SteppedTransformer
+from hfsum.decoding.view import inference_view, pack
+
+_CPU_ROWS, _GPU_ROWS = 96, 512  # hypotheses per step, past which a step gets no cheaper per row
+_CPU_CACHE_BYTES = 2 << 30
+_STOCK_BATCH = 4
+
+
+def with_defaults(config: GenerationConfig) -> GenerationConfig:
+    """A copy with transformers' default for every setting that is unset."""
+    config = copy.deepcopy(config)
+    for name, value in GenerationConfig._get_default_generation_params().items():
+        if getattr(config, name, None) is None:
+            setattr(config, name, value)
+    if config.decoder_start_token_id is None:
+        config.decoder_start_token_id = config.bos_token_id
+    return config
+
+
+class Engine:
+    """Runs one model at one precision. It reflects the weights as they were at first use."""
+
+    def __init__(self, model: PreTrainedModel, precision: Precision | None = None) -> None:
+        self.model, self.precision = model, precision
+
+    @torch.inference_mode()
+    def generate(
+        self,
+        sources: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        limits: Sequence[Limits],
+        *,
+        scorers: Sequence[Scorer] = (),
+        batch_size: int | None = None,
+        progress: Callable[[int], object] = lambda count: None,
+        **stock_arguments: Any,
+    ) -> list[Hypotheses]:
+        """Each source's outputs, in order. `limits` takes the place of the lengths in `config`.
+
+        `stock_arguments`, such as `stopping_criteria`, are those that only `generate()` takes.
+        """
+        config = with_defaults(config)
+        order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
+        ours = not stock_arguments and self._can_search(config)
+        if ours:
+            batches = runs(
+                order, lambda i: batch_size or self._fitting(len(sources[i]), config, limits[i])
+            )
+        else:
+            batches = _with_equal_limits(order, limits, batch_size or _STOCK_BATCH)
+
+        results: list[Hypotheses] = [[] for _ in sources]
+        for batch in batches:
+            chosen, bounds = [sources[i] for i in batch], [limits[i] for i in batch]
+            if ours:
+                steps = max(bound.longest for bound in bounds)
+                stepper = self._stepped.start(chosen, search_width(config), steps)
+                outputs = search(stepper, config, bounds, self.model.device, scorers)
+                del stepper  # frees its caches before the next batch fills its own
+            else:
+                outputs = self._stock(chosen, config, bounds[0], scorers, stock_arguments)
+            for index, hypotheses in zip(batch, outputs, strict=True):
+                results[index] = hypotheses
+            progress(len(batch))
+        return results
+
+    @cached_property
+    def _stepped(self) -> SteppedTransformer:
+        return SteppedTransformer(self.model, self.precision)
+
+    @cached_property
+    def _plain(self) -> Any:
+        if self._is_dispatched:
+            return self.model
+        view = inference_view(self.model, self.precision)
+        pack(view, self.precision, streamed=False)
+        return view
+
+    @property
+    def _is_dispatched(self) -> bool:
+        """Whether accelerate spreads the model over devices, with hooks that a view would lose."""
+        return hasattr(self.model, "_hf_hook")
+
+    def _can_search(self, config: GenerationConfig) -> bool:
+        if self.model.config.model_type not in MODEL_TYPES or self._is_dispatched:
+            return False
+        if config.do_sample and config.num_beams > 1:
+            return False
+        defaults = vars(with_defaults(GenerationConfig()))
+        return all(
+            name in SETTINGS or name.startswith("_") or value == default or not (value or default)
+            for name, default in defaults.items()
+            for value in [getattr(config, name, None)]
+            if name != "transformers_version"
+        )
+
+    def _fitting(self, source_tokens: int, config: GenerationConfig, limits: Limits) -> int:
+        """How many documents of this size to search at once."""
+        width, device = search_width(config), self.model.device
+        rows, memory = _CPU_ROWS, _CPU_CACHE_BYTES
+        if device.type == "cuda":
+            spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
+            rows, memory = _GPU_ROWS, (torch.cuda.mem_get_info(device)[0] + spare) // 4
+        each = self._stepped.cache_bytes(source_tokens, width * limits.longest)
+        return min(rows // width, memory // each)
+
+    def _stock(
+        self,
+        sources: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        limits: Limits,
+        scorers: Sequence[Scorer],
+        arguments: dict[str, Any],
+    ) -> list[Hypotheses]:
+        config = copy.deepcopy(config)
+        config.min_new_tokens = config.max_new_tokens = None
+        config.min_length, config.max_length = limits.shortest + 1, limits.longest + 1
+        config.return_dict_in_generate = False
+        tokens, present = pad(sources, self.model.config.pad_token_id, self.model.device)
+        rows = self._plain.generate(
+            input_ids=tokens,
+            attention_mask=present.long(),
+            generation_config=config,
+            logits_processor=LogitsProcessorList(scorers),
+            **arguments,
+        )[:, 1:].tolist()
+        ends, each = end_tokens(config), config.num_return_sequences
+        for row in rows:
+            del row[next((i + 1 for i, token in enumerate(row) if token in ends), len(row)) :]
+        return [rows[start : start + each] for start in range(0, len(rows), each)]
+
+
+def _with_equal_limits(
+    order: Sequence[int], limits: Sequence[Limits], size: int
+) -> Iterator[Sequence[int]]:
+    for _, group in groupby(order, key=limits.__getitem__):
+        yield from runs(list(group), lambda _: size)

@@ -1,0 +1,23 @@
+"""What the search needs from a model."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from torch import Tensor
+
+Scorer = Callable[[Tensor, Tensor], Tensor]
+"""From the tokens so far (rows, length) and the next token's scores (rows, vocabulary) to new
+scores. It may change them in place. Any transformers `LogitsProcessor` is one."""
+
+
+class Stepper(Protocol):
+    """A batch of encoded documents, each with `width` hypotheses that grow a token at a time."""
+
+    def step(self, tokens: Tensor) -> Tensor:
+        """Feed the newest tokens (documents, width); get logits (documents * width, vocabulary)."""
+
+    def reorder(self, parents: Tensor) -> None:
+        """Make hypothesis `j` of document `i` continue that document's `parents[i, j]`."""
+
+    def keep(self, documents: Tensor) -> None:
+        """Forget all but these documents, given as ascending indices into the current ones."""

@@ -1,0 +1,180 @@
+"""Steps transformers' own T5, BART and Pegasus modules over hfsum's caches.
+
+The decoder is called with one token and no cache. Its attention function, registered below, and
+its position embedding read the state of the stepper that made the call.
+"""
+
+import copy
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AttentionInterface, PreTrainedModel
+from transformers.modeling_outputs import BaseModelOutput
+
+from hfsum.decoding.batches import pad, runs
+from hfsum.decoding.caches import SourceCache, SourceGroup, SummaryCache
+from hfsum.decoding.graphs import GraphedStepper, cuda_graph
+from hfsum.decoding.linear import Precision
+from hfsum.decoding.stepper import Stepper
+from hfsum.decoding.view import inference_view, pack
+
+MODEL_TYPES = ("t5", "mt5", "bart", "mbart", "pegasus", "marian")
+
+_GROUP_TOKENS = 1024  # on a CPU: enough rows for full speed, and few enough to stay in its cache
+_ATTENTION = "hfsum_step"
+_stepping: ContextVar["TransformerStepper"] = ContextVar("stepping")
+
+
+class SteppedTransformer:
+    """A view of an encoder-decoder that is ready to be stepped."""
+
+    def __init__(self, model: PreTrainedModel, precision: Precision | None) -> None:
+        self.device = model.device
+        self.model: Any = inference_view(model, precision)
+        self.dtype = self.model.dtype
+        self.encoder, decoder = self.model.get_encoder(), self.model.get_decoder()
+        attentions = [module for module in decoder.modules() if hasattr(module, "is_causal")]
+        crossing = [attention for attention in attentions if not attention.is_causal]
+
+        # Sources are projected once, in `encode`, so the decoder gets a blank in their place.
+        self.projections = nn.ModuleList()
+        for attention in crossing:
+            names = ("k_proj", "v_proj") if hasattr(attention, "k_proj") else ("k", "v")
+            self.projections.append(nn.ModuleList(getattr(attention, name) for name in names))
+            for name in names:
+                setattr(attention, name, nn.Identity())
+        self.head_size = getattr(crossing[0], "head_dim", None) or model.config.d_kv
+        self.source_width = self.projections[0][0].out_features  # type: ignore[index]
+        self.blank = torch.zeros(1, 1, self.head_size, dtype=self.dtype, device=self.device)
+
+        config = copy.deepcopy(decoder.config)
+        config._attn_implementation = _ATTENTION
+        for module in (decoder, *attentions):
+            module.config = config
+
+        self.distance_bias: _RelativeBias | None = None
+        if hasattr(decoder, "embed_positions"):
+            decoder.embed_positions = _CurrentPosition(decoder.embed_positions)
+        else:
+            self.distance_bias = _RelativeBias(copy.copy(attentions[0]).compute_bias)
+            attentions[0].compute_bias = lambda *_, **__: self.blank
+            first = next(m for m in self.encoder.modules() if hasattr(m, "compute_bias"))
+            first.compute_bias = _RelativeBias(first.compute_bias)
+
+        for part in (self.encoder, self.projections):
+            pack(part, precision, streamed=False)
+        pack(self.model, precision, streamed=True)
+
+    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
+        per_token = 2 * len(self.projections) * self.source_width * self.dtype.itemsize
+        return per_token * (source_tokens + summary_tokens)
+
+    def start(self, sources: Sequence[Sequence[int]], width: int, steps: int) -> Stepper:
+        """Encode the sources, longest first, for up to `steps` steps of `width` hypotheses."""
+        groups = [sources]
+        if self.device.type == "cpu":
+            groups = list(runs(sources, lambda first: _GROUP_TOKENS // len(first)))
+        cache = SourceCache([self.encode(group) for group in groups])
+        if self.device.type == "cuda":
+            stepper = TransformerStepper(self, cache, width, steps, static=True)
+            return GraphedStepper(stepper, cuda_graph)
+        return TransformerStepper(self, cache, width, steps, static=False)
+
+    def encode(self, sources: Sequence[Sequence[int]]) -> SourceGroup:
+        tokens, present = pad(sources, self.model.config.pad_token_id, self.device)
+        padded = len(set(map(len, sources))) > 1
+        states = self.encoder(input_ids=tokens, attention_mask=present if padded else None)[0]
+
+        def heads(projection: nn.Module) -> Tensor:
+            split = projection(states).view(*tokens.shape, -1, self.head_size)
+            return split.transpose(1, 2).contiguous()
+
+        mask = present[:, None, None].to(self.dtype).log() if padded else None
+        keys, values = ([heads(part) for part in side] for side in zip(*self.projections))
+        return SourceGroup(keys, values, mask)
+
+
+class TransformerStepper:
+    """The state of one batch."""
+
+    def __init__(
+        self, owner: SteppedTransformer, sources: SourceCache, width: int, steps: int, static: bool
+    ) -> None:
+        self.owner, self.sources = owner, sources
+        self.summaries = SummaryCache(sources, width, steps, static)
+        self.distance_bias = None
+        if owner.distance_bias is not None:
+            self.distance_bias = owner.distance_bias(steps, steps)[0, :, :, 0].contiguous()
+
+    def step(self, tokens: Tensor) -> Tensor:
+        logits = self.forward(tokens)
+        self.summaries.end_step()
+        return logits
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """The logits at the current position; repeating it changes nothing."""
+        self.summaries.begin_step(self.distance_bias)
+        previous = _stepping.set(self)
+        try:
+            outputs = self.owner.model(
+                encoder_outputs=BaseModelOutput(last_hidden_state=self.owner.blank),
+                decoder_input_ids=tokens.reshape(-1, 1),
+                use_cache=False,
+            )
+        finally:
+            _stepping.reset(previous)
+        return outputs.logits[:, 0]
+
+    def reorder(self, parents: Tensor) -> None:
+        self.summaries.reorder(parents)
+
+    def keep(self, documents: Tensor) -> None:
+        self.sources.keep(documents)
+        self.summaries.keep(documents)
+
+
+def _attend(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float, **__: Any
+) -> tuple[Tensor, None]:
+    """transformers' attention interface: (rows, heads, 1, size) to (rows, 1, heads, size)."""
+    stepper = _stepping.get()
+    rows, heads, _one, size = query.shape
+
+    def fold(tensor: Tensor) -> Tensor:
+        return tensor.view(-1, stepper.summaries.width, heads, size).transpose(1, 2)
+
+    layer = module.layer_idx
+    if module.is_causal:
+        output = stepper.summaries.attend(layer, fold(query), fold(key), fold(value), scaling)
+    else:
+        output = stepper.sources.attend(layer, fold(query), scaling)
+    return output.transpose(1, 2).reshape(rows, 1, heads, size), None
+
+
+AttentionInterface.register(_ATTENTION, _attend)
+
+
+class _CurrentPosition(nn.Module):
+    def __init__(self, embedding: nn.Module) -> None:
+        super().__init__()
+        self.embedding = embedding
+
+    def forward(self, inputs: Any, *_: Any, **__: Any) -> Tensor:
+        return self.embedding(inputs, position_ids=_stepping.get().summaries.position)
+
+
+class _RelativeBias:
+    """T5's `compute_bias`, worked out once for the longest length so far and then sliced."""
+
+    def __init__(self, compute: Callable[[int, int], Tensor]) -> None:
+        self.compute = compute
+        self.table: Tensor | None = None
+
+    def __call__(self, queries: int, keys: int, **_: Any) -> Tensor:
+        table = self.table
+        if table is None or table.shape[-1] < keys:
+            table = self.table = self.compute(keys, keys).contiguous()
+        return table[..., :queries, :keys].contiguous()

@@ -1,0 +1,61 @@
+"""A second handle on a model's weights, whose modules can be swapped without touching the model."""
+
+import copy
+from concurrent.futures import ThreadPoolExecutor
+
+import torch
+from torch import nn
+
+from hfsum.decoding.linear import PackedLinear, Precision
+from hfsum.errors import UserError
+
+
+def inference_view(model: nn.Module, precision: Precision | None) -> nn.Module:
+    """A copy of the module tree in eval mode. Weights are shared unless their type must change.
+
+    On a GPU the weights take the precision. On a CPU all stays float32, and `pack` applies it.
+    """
+    weight = next(model.parameters())
+    if weight.device.type == "cpu" or precision == "fp32":
+        return _copy(model, torch.float32, {})
+    if precision == "int8":
+        raise UserError(f"int8 runs on a CPU only, and the device is {weight.device}. Use bf16.")
+    return _copy(model, torch.bfloat16 if precision == "bf16" else None, {})
+
+
+def pack(module: nn.Module, precision: Precision | None, streamed: bool) -> None:
+    """Replace the plain linear layers under a view's `module` by packed ones, on a CPU."""
+    places = [
+        (parent, name, child)
+        for parent in module.modules()
+        for name, child in parent.named_children()
+        if type(child) is nn.Linear and child.weight.device.type == "cpu"
+    ]
+
+    def replace(parent: nn.Module, name: str, linear: nn.Linear) -> None:
+        setattr(parent, name, PackedLinear(linear, precision or "fp32", streamed))
+
+    with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing one layer is serial
+        for job in [pool.submit(replace, *place) for place in places]:
+            job.result()
+
+
+def _copy(module: nn.Module, dtype: torch.dtype | None, cast: dict[int, torch.Tensor]) -> nn.Module:
+    def convert(tensor: torch.Tensor | None) -> torch.Tensor | None:
+        if tensor is None or dtype in (None, tensor.dtype) or not tensor.is_floating_point():
+            return tensor
+        if id(tensor) not in cast:
+            cast[id(tensor)] = nn.Parameter(tensor.detach().to(dtype), requires_grad=False)
+        return cast[id(tensor)]
+
+    clone = copy.copy(module)
+    state = vars(clone)
+    state.pop("forward", None)  # accelerate's wrapper, which is bound to the original
+    state["training"] = False
+    for kind in ("_parameters", "_buffers"):
+        state[kind] = {name: convert(tensor) for name, tensor in state[kind].items()}
+    state["_modules"] = {
+        name: None if child is None else _copy(child, dtype, cast)
+        for name, child in module._modules.items()
+    }
+    return clone

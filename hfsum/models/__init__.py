@@ -1,0 +1,1 @@
+"""Models, and the processors that turn Documents into their tokens and back."""

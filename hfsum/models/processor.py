@@ -1,0 +1,187 @@
+"""The one object that turns Documents into a generator's tokens, and its tokens into text.
+
+Training, validation and every way of summarizing share it, and it is saved with the checkpoint.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+from transformers import PreTrainedTokenizerBase
+
+from hfsum.checkpoint.format import FORMAT
+from hfsum.errors import UserError
+from hfsum.rankers.window import fit_to_window
+from hfsum.text.document import Document
+
+_USUAL_WINDOW = 512
+_MOST_ERASED = 0.3
+
+
+class Source(NamedTuple):
+    """What the model reads of one document."""
+
+    text: str
+    tokens: list[int]
+    whole_length: int
+    """How many tokens the whole document would have taken."""
+
+
+@dataclass(frozen=True)
+class Processor:
+    """All lengths count tokens, the prefix and special tokens included."""
+
+    tokenizer: PreTrainedTokenizerBase
+    source_limit: int | None
+    """The most positions that the architecture has; None where they are relative, as in T5."""
+    target_limit: int | None
+    prefix: str
+    max_source_length: int
+    max_target_length: int | None = None
+    long_input: str = "auto"
+    max_length_ratio: float = 1.0
+    """How long a short text's summary may get, relative to the text."""
+
+    @classmethod
+    def of(cls, config: Any, tokenizer: PreTrainedTokenizerBase) -> Self:
+        """The processor that `config` records, or the customary one for its architecture."""
+        check_generator(config)
+        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+            raise UserError(
+                f"The tokenizer of {config.name_or_path} has no vocabulary. "
+                "Save the tokenizer's files into the model's folder."
+            )
+        source_limit = _positions(config, "encoder")
+        declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
+        settings = {
+            "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
+            "max_source_length": source_limit or declared or _USUAL_WINDOW,
+        }
+        record = getattr(config, "hfsum", {})
+        settings |= {name: record[name] for name in cls._recorded() if name in record}
+        return cls(tokenizer, source_limit, _positions(config, "decoder"), **settings)
+
+    @classmethod
+    def _recorded(cls) -> list[str]:
+        return [item.name for item in fields(cls)[3:]]
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The settings to save, which `of` reads back."""
+        return {name: getattr(self, name) for name in self._recorded()}
+
+    @property
+    def window(self) -> int:
+        """The tokens left for the document's own text."""
+        return self.max_source_length - len(self._tokenize([self.prefix.rstrip()])[0])
+
+    def __post_init__(self) -> None:
+        for name, length, limit in (
+            ("max_source_length", self.max_source_length, self.source_limit),
+            ("max_target_length", self.max_target_length, self.target_limit),
+        ):
+            if length and limit and length > limit:
+                raise UserError(f"{name} is {length}, but the model has {limit} positions.")
+        if self.window < 1:
+            raise UserError(
+                f"max_source_length is {self.max_source_length}, which leaves no room for text "
+                "beside the prefix and special tokens. Raise it."
+            )
+
+    def read(self, documents: Sequence[Document]) -> list[list[int]]:
+        """Each document's tokens, however many. Text that they would not carry is refused."""
+        texts = [document.text.strip() for document in documents]
+        rows = self._tokenize([self.prefix + text for text in texts])
+        self._refuse_erased(documents, texts, rows)
+        return rows
+
+    def encode(self, documents: Sequence[Document]) -> list[Source]:
+        """Each document within the window: its beginning if truncating, else its best sentences."""
+        sources = []
+        for document, tokens in zip(documents, self.read(documents), strict=True):
+            text, whole_length = document.text.strip(), len(tokens)
+            if whole_length > self.max_source_length:
+                if self.long_input != "truncate":
+                    text = fit_to_window(document, self.sentence_costs(document), self.window)
+                tokens = self._tokenize([self.prefix + text], self.max_source_length)[0]
+            sources.append(Source(text, tokens, whole_length))
+        return sources
+
+    def sentence_costs(self, document: Document) -> list[int]:
+        """The tokens that each sentence takes in running text."""
+        texts = [" " + sentence.text for sentence in document.sentences]
+        return [len(row) for row in self._tokenize(texts, add_special_tokens=False)]
+
+    def encode_summaries(
+        self, documents: Sequence[Document], sources: Sequence[Source]
+    ) -> list[list[int]]:
+        """Each document's training target, however long."""
+        texts = [document.summary.strip() for document in documents]
+        rows = self.tokenizer(text_target=texts, verbose=False)["input_ids"]
+        self._refuse_erased(documents, texts, rows)
+        return rows
+
+    def decode(self, tokens: Sequence[int], source: Source, clean_up_spaces: bool = False) -> str:
+        """The text of generated `tokens`. Padding, -100 included, leaves no trace."""
+        return self.tokenizer.decode(
+            [token for token in tokens if token >= 0],
+            skip_special_tokens=True,
+            clean_up_tokenization_spaces=clean_up_spaces,
+        ).strip()
+
+    def _tokenize(self, texts: list[str], limit: int | None = None, **flags: bool) -> Any:
+        if not texts:
+            return []
+        return self.tokenizer(
+            texts,
+            truncation=limit is not None,
+            max_length=limit,
+            return_attention_mask=False,
+            verbose=False,
+            **flags,
+        )["input_ids"]
+
+    def _refuse_erased(
+        self, documents: Sequence[Document], texts: Sequence[str], rows: Sequence[list[int]]
+    ) -> None:
+        unknown = self.tokenizer.unk_token_id
+        for document, text, tokens in zip(documents, texts, rows, strict=True):
+            if unknown not in tokens or text.isascii():
+                continue
+            kept = self.tokenizer.decode(
+                self._tokenize([text], add_special_tokens=False)[0], skip_special_tokens=True
+            )
+            letters = sum(map(str.isalpha, text))
+            lost = letters - sum(map(str.isalpha, kept))
+            if lost > _MOST_ERASED * letters:
+                better = "fnlp/bart-base-chinese or " if document.language == "zh" else ""
+                raise UserError(
+                    f"{document.origin or 'The text'}: this model's tokenizer would erase "
+                    f"{lost / letters:.0%} of the letters. Use a model that knows the script, "
+                    f"such as {better}google/mt5-small for training, "
+                    "csebuetnlp/mT5_multilingual_XLSum for summarizing, or the method pacsum."
+                )
+
+
+def check_generator(config: Any) -> None:
+    if getattr(config, "hfsum_format", FORMAT) > FORMAT:
+        raise UserError(
+            f"{config.name_or_path} has checkpoint format {config.hfsum_format}, and this hfsum "
+            f"reads up to {FORMAT}. Upgrade hfsum."
+        )
+    if not config.is_encoder_decoder:
+        raise UserError(
+            f"{config.name_or_path} is a {config.model_type} model, which has no encoder and "
+            "decoder to summarize with. Use T5, BART, Pegasus or their kin."
+        )
+
+
+def task_preset(config: Any) -> dict[str, Any]:
+    """The summarization settings that older checkpoints keep in their config."""
+    return (getattr(config, "task_specific_params", None) or {}).get("summarization", {})
+
+
+def _positions(config: Any, side: str) -> int | None:
+    config = getattr(config, side, config)
+    shared = getattr(config, "max_position_embeddings", None)
+    return getattr(config, f"max_{side}_position_embeddings", shared)

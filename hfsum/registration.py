@@ -1,0 +1,19 @@
+"""Puts the summarization task back into transformers, whichever of the two is imported first."""
+
+from typing import Any
+
+from wrapt import lazy_import, when_imported
+
+from hfsum.methods import DEFAULT_SUMMARIZER
+
+
+@when_imported("transformers.pipelines")
+def _restore_pipeline(pipelines: Any) -> None:
+    getattr(pipelines, "REMOVED_TASKS", {}).pop("summarization", None)
+    pipelines.PIPELINE_REGISTRY.supported_tasks["summarization"] = {
+        # Lazy, since the class's own module may be what is importing transformers.
+        "impl": lazy_import("hfsum.summarize.pipeline", "SummarizationPipeline"),
+        "pt": (pipelines.AutoModelForSeq2SeqLM,),
+        "default": {"model": (DEFAULT_SUMMARIZER, "main")},
+        "type": "text",
+    }

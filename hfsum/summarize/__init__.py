@@ -1,0 +1,1 @@
+"""Summarizing: one code path behind `hfsum.load`, the pipeline and the CLI."""

@@ -1,0 +1,115 @@
+"""Which generation settings apply: the caller's, then the checkpoint's, then the defaults."""
+
+import copy
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from transformers import GenerationConfig, PreTrainedModel
+
+from hfsum.decoding.search import Limits
+from hfsum.errors import UserError, first_line
+from hfsum.models.processor import Processor, task_preset
+from hfsum.options import from_json, names, typed
+from hfsum.summarize.settings import Decoding
+
+SHORT_SOURCE = 200
+"""Below this many tokens, a checkpoint's lengths would force it to invent."""
+
+STOCK_ARGUMENTS = {"stopping_criteria", "prefix_allowed_tokens_fn", "streamer", "assistant_model"}
+SETTINGS = {name for name in vars(GenerationConfig()) if not name.startswith("_")} - {
+    "transformers_version"
+}
+
+_DEFAULTS = {"num_beams": 4, "max_new_tokens": 256}  # as in the pipeline of transformers 4
+_SAMPLING = ("temperature", "top_k", "top_p", "min_p", "typical_p")
+
+
+def overlay(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, and a length given one way replaces one given the other way."""
+    merged: dict[str, Any] = {}
+    for layer in layers:
+        given = {name: value for name, value in layer.items() if value is not None}
+        if config := given.pop("generation_config", None):
+            given = overlay(_set_values(config), given)
+        for twins in (("max_length", "max_new_tokens"), ("min_length", "min_new_tokens")):
+            if not given.keys().isdisjoint(twins):
+                merged = {name: value for name, value in merged.items() if name not in twins}
+        merged |= given
+    return merged
+
+
+def checkpoint_settings(model: PreTrainedModel) -> dict[str, Any]:
+    """The settings that the model summarizes with when its caller gives none."""
+    preset = {name: value for name, value in task_preset(model.config).items() if name in SETTINGS}
+    return overlay(_DEFAULTS, _set_values(model.generation_config), preset)
+
+
+def as_config(settings: Mapping[str, Any]) -> GenerationConfig:
+    """A valid config, without the settings that its kind of search has no use for."""
+    settings = dict(settings)
+    unused = () if settings.get("do_sample") else _SAMPLING
+    if settings["num_beams"] == 1:
+        unused += ("length_penalty", "early_stopping")
+    try:
+        return GenerationConfig(**{k: v for k, v in settings.items() if k not in unused})
+    except (ValueError, TypeError) as error:
+        raise UserError(f"The generation settings conflict: {first_line(error)}") from error
+
+
+@dataclass(frozen=True)
+class Generation:
+    config: GenerationConfig
+    limits: Limits
+    """For a source of ordinary length."""
+    asked_shortest: bool
+    asked_longest: bool
+
+    @classmethod
+    def resolve(
+        cls, model: PreTrainedModel, processor: Processor, options: Mapping[str, Any]
+    ) -> Self:
+        rare = {name: from_json(options[name]) for name in SETTINGS - names(Decoding) & {*options}}
+        asked = rare | typed(Decoding, options)
+        settings = overlay(checkpoint_settings(model), asked)
+        if not settings.get("do_sample") and (idle := asked.keys() & _SAMPLING):
+            if "do_sample" not in asked:
+                raise UserError(f"{min(idle)} applies only to sampling. Set do_sample as well.")
+
+        asked_shortest, asked_longest = (_tokens(asked, end) is not None for end in ("min", "max"))
+        shortest, longest = _tokens(settings, "min") or 0, _tokens(settings, "max") or 1
+        if shortest >= longest and asked_shortest and not asked_longest:
+            longest += shortest
+        elif shortest > longest and asked_shortest:
+            raise UserError(
+                f"The minimum length, {shortest} new tokens, is above the maximum, {longest}."
+            )
+        elif shortest >= longest and not asked_shortest:
+            shortest = 0
+        if processor.target_limit:
+            longest = min(longest, processor.target_limit - 1)
+        return cls(as_config(settings), Limits(shortest, longest), asked_shortest, asked_longest)
+
+    def limits_for(self, source_tokens: int, max_length_ratio: float) -> Limits:
+        """A short source frees the model from the lengths that the caller did not ask for."""
+        if source_tokens >= SHORT_SOURCE:
+            return self.limits
+        shortest, longest = self.limits
+        if not self.asked_shortest:
+            shortest = 0
+        if not self.asked_longest:
+            longest = min(longest, shortest + math.ceil(max_length_ratio * source_tokens))
+        return Limits(shortest, longest)
+
+
+def _tokens(settings: Mapping[str, Any], end: str) -> int | None:
+    """The "min" or "max" length in new tokens, whichever way it was given."""
+    if (total := settings.get(f"{end}_length")) is not None:
+        total = max(0, total - 1)
+    return settings.get(f"{end}_new_tokens", total)
+
+
+def _set_values(config: GenerationConfig) -> dict[str, Any]:
+    values = copy.deepcopy(vars(config))
+    return {name: value for name, value in values.items() if name in SETTINGS}

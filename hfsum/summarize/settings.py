@@ -1,0 +1,56 @@
+"""The settings of summarizing, apart from an extract's budget and each ranker's own."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hfsum.options import option
+
+LongInput = Literal["auto", "select", "parts", "truncate"]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How rows become documents."""
+
+    text_column: str | None = option(None, "The column with the documents.")
+    summary_column: str | None = option(None, "The column with the reference summaries.")
+    language: str | None = option(None, "A code such as en or zh; detected by default.")
+
+
+@dataclass(frozen=True)
+class Running:
+    """How a generator is run."""
+
+    long_input: LongInput | None = option(
+        None, "For text past the model's window: auto (the default), select, parts or truncate."
+    )
+    max_source_length: int | None = option(None, "The window, in tokens.", minimum=1)
+    prefix: str | None = option(None, "Text put before each document; the model's own by default.")
+    whole_sentences: bool = option(False, "Drop a last sentence that the length limit cut short.")
+    stop_sequence: str | None = option(None, "End the summary after this text.")
+    clean_up_tokenization_spaces: bool = option(False, "Remove spaces before punctuation.")
+    precision: Literal["fp32", "bf16", "int8"] | None = option(
+        None, "fp32, bf16 or int8. The last two are faster and can change the wording."
+    )
+    batch_size: int | None = option(None, "Documents at a time; by default what fits.", minimum=1)
+    device: str | None = option(None, "cpu, cuda, cuda:1, mps; by default a GPU if there is one.")
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """transformers' common generation settings. Its others are accepted too."""
+
+    max_new_tokens: int | None = option(None, "The most tokens in a summary.", minimum=1)
+    min_new_tokens: int | None = option(None, "The fewest tokens in a summary.", minimum=0)
+    max_length: int | None = option(None, "max_new_tokens plus the start token.", minimum=2)
+    min_length: int | None = option(None, "min_new_tokens plus the start token.", minimum=0)
+    num_beams: int | None = option(None, "Beams to search with; 1 is greedy.", minimum=1)
+    length_penalty: float | None = option(None, "Higher values favour longer beams.")
+    early_stopping: bool | Literal["never"] | None = option(None, "Stop at num_beams endings.")
+    no_repeat_ngram_size: int | None = option(None, "Never repeat this many tokens.", minimum=0)
+    repetition_penalty: float | None = option(None, "Above 1 discourages repeats.", minimum=0.01)
+    do_sample: bool | None = option(None, "Sample instead of searching.")
+    temperature: float | None = option(None, "Below 1 sharpens sampling.", minimum=0.001)
+    top_k: int | None = option(None, "Sample from this many tokens; 0 for all.", minimum=0)
+    top_p: float | None = option(None, "Sample from this much probability.", minimum=0)
+    num_return_sequences: int | None = option(None, "Summaries each (Python only).", minimum=1)

@@ -1,0 +1,1 @@
+"""Training: plans of stages, one Trainer, and the objectives that it runs."""

@@ -1,0 +1,102 @@
+"""Batches with little padding, and steps that do not depend on how they are divided."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from torch import Tensor
+
+from hfsum.decoding.batches import pad
+from hfsum.training.examples import Examples
+
+IGNORED = -100
+_POOL_STEPS = 256
+_LENGTH_STEP = 1.06  # sources this close in length count as equal, and their targets decide
+
+
+@dataclass(frozen=True)
+class StepSampler:
+    """Yields one process's batches, as lists of example indices.
+
+    An optimizer step's examples follow from the seed, the epoch and `budget` alone. Only then is
+    the step divided among processes and accumulation, so neither changes its gradient. A share
+    that gets no example is an empty list.
+    """
+
+    source_lengths: np.ndarray
+    target_lengths: np.ndarray
+    costs: np.ndarray
+    """What each example takes from the budget: 1, or its tokens. None exceeds the budget."""
+    budget: int
+    """The mean cost of a step. Every epoch has the same number of steps."""
+    accumulation: int
+    processes: int
+    rank: int
+    seed: int
+    finished_steps: Callable[[], int]
+    order: Literal["by_length", "random", "sequential"] = "by_length"
+    drop_last: bool = False
+
+    @property
+    def steps(self) -> int:
+        """Optimizer steps per epoch."""
+        whole, rest = divmod(int(self.costs.sum()), self.budget)
+        return max(1, whole + bool(rest and not self.drop_last))
+
+    def __len__(self) -> int:
+        return self.steps * self.accumulation
+
+    def __iter__(self) -> Iterator[list[int]]:
+        for step in self.epoch(self.finished_steps() // self.steps):
+            step = step[np.argsort(self.source_lengths[step], kind="stable")]
+            shares = np.array_split(step, self.accumulation * self.processes)
+            yield from (share.tolist() for share in shares[self.rank :: self.processes])
+
+    def epoch(self, number: int) -> list[np.ndarray]:
+        """The examples of each step."""
+        chance = np.random.default_rng([self.seed, number])
+        count = len(self.costs)
+        order = np.arange(count) if self.order == "sequential" else chance.permutation(count)
+        if self.order == "by_length":
+            order = order[self._by_length(order, chance)]
+        step_of = (np.cumsum(self.costs[order]) - 1) // self.budget
+        steps = np.split(order, np.flatnonzero(np.diff(step_of)) + 1)
+        if self.order != "sequential":
+            steps = [steps[index] for index in chance.permutation(len(steps))]
+        if len(steps) > self.steps:
+            del steps[int(np.argmin([self.costs[step].sum() for step in steps]))]
+        return steps
+
+    def _by_length(self, order: np.ndarray, chance: np.random.Generator) -> np.ndarray:
+        """Sorts within pools, by classes of source length whose bounds move every epoch."""
+        pools = np.cumsum(self.costs[order]) // (self.budget * _POOL_STEPS)
+        scale = np.log(np.maximum(1, self.source_lengths[order])) / np.log(_LENGTH_STEP)
+        classes = (scale + chance.random()).astype(int)
+        there_and_back = self.target_lengths[order] * (-1) ** classes
+        return np.lexsort((there_and_back, classes, pools))
+
+
+@dataclass(frozen=True)
+class Batches:
+    """Turns lists of indices into padded tensors."""
+
+    examples: Examples
+    pad_token_id: int
+    decoder_inputs: Callable[[Tensor], Tensor]
+    """From labels to the tokens that the decoder is fed."""
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitems__(self, indices: Sequence[int]) -> dict[str, Tensor]:
+        # Every process must take every step, so an empty share is an example that counts for nothing.
+        sources, targets = zip(*(self.examples[index] for index in indices or [0]), strict=True)
+        tokens, present = pad(sources, self.pad_token_id)
+        labels, _ = pad(targets, IGNORED)
+        return {
+            "input_ids": tokens,
+            "attention_mask": present.long(),
+            "decoder_input_ids": self.decoder_inputs(labels),
+            "labels": labels if indices else labels.fill_(IGNORED),
+        }

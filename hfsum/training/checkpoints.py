@@ -1,0 +1,69 @@
+"""A Trainer whose checkpoints can be trusted after a kill, and that uploads nothing by itself."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from transformers import Trainer
+from transformers.trainer_utils import rotate_checkpoints
+
+from hfsum.errors import UserError
+
+PARTIAL = ".hfsum-partial"
+"""Where a checkpoint is written before it takes its name."""
+
+NOT_FINITE = (
+    "Training stopped at step {step}: the loss or the weights are no longer finite. Lower "
+    "learning_rate, and use bf16 or fp32 rather than fp16. Nothing non-finite was saved."
+)
+
+
+class AtomicTrainer(Trainer):
+    _staging: Path | None = None
+
+    def check_finite(self, model: Any) -> None:
+        if not all(weight.sum().isfinite() for weight in model.parameters()):
+            raise UserError(NOT_FINITE.format(step=self.state.global_step))
+
+    def _get_output_dir(self, trial: Any) -> str:
+        return str(self._staging or super()._get_output_dir(trial))
+
+    def _save_checkpoint(self, model: Any, trial: Any) -> None:
+        if not self.is_fsdp_enabled:
+            self.check_finite(self.model)
+        folder, name = Path(self._get_output_dir(trial)), f"checkpoint-{self.state.global_step}"
+        staging, best = folder / PARTIAL, self.state.best_model_checkpoint
+        if self.args.should_save:
+            shutil.rmtree(staging, ignore_errors=True)
+        self.accelerator.wait_for_everyone()
+        self._staging = staging
+        try:
+            super()._save_checkpoint(model, trial)
+        finally:
+            self._staging = None
+        self.accelerator.wait_for_everyone()
+
+        if self.state.best_global_step == self.state.global_step:
+            best = str(folder / name)
+        self.state.best_model_checkpoint = best
+        if self.args.should_save:
+            self.state.save_to_json(staging / name / "trainer_state.json")
+            (staging / name / "training_args.bin").unlink(missing_ok=True)  # a pickle, never read
+            if (folder / name).exists():
+                (folder / name).rename(staging / "replaced")
+            (staging / name).rename(folder / name)
+            shutil.rmtree(staging)
+            rotate_checkpoints(str(folder), self.args.save_total_limit, best)
+        self.accelerator.wait_for_everyone()
+
+    def _run_epoch(self, *args: Any, **kwargs: Any) -> None:
+        if self.state.global_step >= self.state.max_steps:  # resumed from the very last step
+            self.control.should_training_stop = True
+        else:
+            super()._run_epoch(*args, **kwargs)
+
+    def init_hf_repo(self, token: str | None = None) -> None:
+        """The stock one creates a public repository before training starts."""
+
+    def _push_from_checkpoint(self, checkpoint_folder: str) -> None:
+        """The stock one uploads all of output_dir, the user's own files included."""

@@ -1,0 +1,116 @@
+"""What the stages of one training run share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from transformers import TrainerCallback, TrainingArguments
+
+from hfsum.errors import UserError, log
+from hfsum.models.processor import Processor
+from hfsum.training.arguments import schedule, training_arguments
+from hfsum.training.corpus import Corpus
+from hfsum.training.examples import Examples
+from hfsum.training.folder import RunFolder, checkpoints
+from hfsum.training.settings import Training
+from hfsum.training.trainer import SummarizationTrainer
+
+_MOST_BATCH_TOKENS = 4096
+
+
+@dataclass
+class Job:
+    method: str
+    settings: Training
+    arguments: Mapping[str, Any]
+    """The TrainingArguments that the user gave."""
+    generation: Mapping[str, Any]
+    train: Corpus
+    validation: Corpus | None
+    folder: RunFolder
+    claimed: bool = False
+
+    def training_arguments(self, folder: Path, **defaults: Any) -> TrainingArguments:
+        validates = self.validation is not None
+        defaults["output_dir"] = str(folder)
+        return training_arguments(self.arguments, self.settings, validates, **defaults)
+
+    def fit(
+        self, model: Any, processor: Processor, folder: Path, batch_size: int, **defaults: Any
+    ) -> None:
+        """Train `model`, and save its best weights in `folder`.
+
+        A batch holds as many tokens as `batch_size` average examples, and `defaults` are
+        TrainingArguments. What the user gave beats both.
+        """
+        args = self.training_arguments(folder, **defaults)
+        trainer = SummarizationTrainer(
+            model,
+            args,
+            self.train,
+            self.validation,
+            processor,
+            self.settings.objective,
+            generation=self.generation,
+            group_by_length=self.arguments.get("train_sampling_strategy") != "random",
+            callbacks=[_SaveWhatIsValidated()],
+        )
+        trainer.record |= {"method": self.method, "dataset": self._public_dataset()}
+        examples = trainer.train_dataset
+        if "per_device_train_batch_size" not in self.arguments:
+            mean = (examples.lengths("source") + examples.lengths("target")).mean()
+            usual = min(_MOST_BATCH_TOKENS, round(batch_size * mean))
+            trainer.batch_tokens = self.settings.batch_tokens or usual
+        schedule(args, self.arguments, trainer.sampler.steps, self.validation is not None)
+        _report_overflow(examples, processor)
+
+        resume = self._checkpoint_to_resume(folder)
+        trainer.accelerator.wait_for_everyone()  # so that all have seen the folder as it was
+        if args.should_save and not self.claimed:
+            self.folder.claim()
+        self.claimed = True
+        trainer.accelerator.wait_for_everyone()
+        trainer.train(resume_from_checkpoint=resume)
+        trainer.save_model()
+
+    def _checkpoint_to_resume(self, folder: Path) -> str | None:
+        named = self.settings.resume_from_checkpoint
+        found = checkpoints(folder) if self.folder.resumes else []
+        if isinstance(named, str):
+            found = [Path(named)]
+            if not any(found[0].glob("optimizer*")):
+                raise UserError(
+                    f"{named} cannot be resumed: it has no optimizer state. Name a checkpoint-N "
+                    "folder, or give a finished model as --model to train it further."
+                )
+        if found:
+            log.info(f"Resuming from {found[-1]}.")
+        elif named:
+            log.warning(f"{folder} has no checkpoint to resume, so training starts afresh.")
+        return str(found[-1]) if found else None
+
+    def _public_dataset(self) -> str | None:
+        name = self.settings.dataset
+        return name if name and not Path(name).exists() else None
+
+
+class _SaveWhatIsValidated(TrainerCallback):
+    def on_evaluate(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        control.should_save |= args.load_best_model_at_end and state.global_step > 0
+
+
+def _report_overflow(examples: Examples, processor: Processor) -> None:
+    shortened = "cut" if processor.long_input == "truncate" else "fitted by choosing sentences"
+    for side, kind, limit, how in (
+        ("source", "documents", processor.max_source_length, shortened),
+        ("target", "summaries", processor.max_target_length, "cut"),
+    ):
+        count, share = examples.overflow(side)
+        if count:
+            log.warning(
+                f"{count:,} of {len(examples):,} training {kind} exceed max_{side}_length "
+                f"({limit:,} tokens) and were {how}; {share:.1%} of all their tokens did not fit."
+            )
+        else:
+            log.info(f"All {len(examples):,} training {kind} fit in {limit:,} tokens.")

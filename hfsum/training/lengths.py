@@ -1,0 +1,68 @@
+"""Lengths and generation settings that follow the training data."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hfsum.models.processor import Processor
+from hfsum.text.chunks import chunks
+from hfsum.text.document import Document
+
+_WIDEST_RELATIVE_WINDOW = 1024
+_USUAL_SHARE = 0.9
+
+
+def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> Processor:
+    """The processor with the `chosen` settings, and lengths that suit `sample` for the others."""
+    chosen = {name: value for name, value in chosen.items() if value is not None}
+    processor = replace(processor, **chosen)
+    sources, targets = _lengths(processor, sample)
+    window = processor.max_source_length
+    if processor.source_limit is None:
+        window = max(window, min(_WIDEST_RELATIVE_WINDOW, int(np.quantile(sources, _USUAL_SHARE))))
+    longest = min(
+        targets.max(), 1.5 * np.quantile(targets, 0.99), processor.target_limit or math.inf
+    )
+    measured = {
+        "max_source_length": window,
+        "max_target_length": math.ceil(longest),
+        "max_length_ratio": max(1.0, round(float(np.quantile(targets / sources, 0.99)), 2)),
+    }
+    return replace(processor, **measured | chosen)
+
+
+def generation_settings(processor: Processor, sample: Sequence[Document]) -> dict[str, Any]:
+    """What replaces the base model's settings, which were made for other summaries."""
+    truncating = replace(processor, long_input="truncate")
+    some = sample[:300]
+    targets = processor.encode_summaries(some, truncating.encode(some))
+    return {
+        "min_new_tokens": 0,
+        "max_new_tokens": processor.max_target_length,
+        "length_penalty": 1.0,
+        "early_stopping": True,
+        "no_repeat_ngram_size": next((n for n in (3, 4, 6, 10) if _seldom_repeat(targets, n)), 0),
+    }
+
+
+def _lengths(processor: Processor, sample: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
+    truncating = replace(processor, long_input="truncate")
+    sources, targets = [], []
+    for documents in chunks(sample):
+        encoded = truncating.encode(documents)
+        sources += [source.whole_length for source in encoded]
+        targets += map(len, processor.encode_summaries(documents, encoded))
+    return np.array(sources), np.array(targets)
+
+
+def _seldom_repeat(targets: Sequence[Sequence[int]], size: int) -> bool:
+    """Whether forbidding repeated n-grams of this size would leave most targets possible."""
+
+    def repeats(tokens: Sequence[int]) -> bool:
+        ngrams = [tuple(tokens[start : start + size]) for start in range(len(tokens) - size + 1)]
+        return len(set(ngrams)) < len(ngrams)
+
+    return sum(map(repeats, targets)) <= len(targets) / 3

@@ -1,0 +1,38 @@
+"""Teacher-forced maximum likelihood."""
+
+from dataclasses import dataclass
+
+from accelerate.utils import extract_model_from_parallel
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy
+
+from hfsum.training.batching import IGNORED
+from hfsum.training.objectives.base import Batch, Loss, Objective
+
+
+@dataclass(frozen=True)
+class Likelihood(Objective):
+    """Cross-entropy per target token. Logs `accuracy`: how often the target is the likeliest."""
+
+    label_smoothing: float = 0.0
+
+    def units(self, batch: Batch) -> Tensor:
+        return (batch["labels"] != IGNORED).sum()
+
+    def loss(self, model: nn.Module, batch: Batch) -> Loss:
+        counted = batch["labels"] != IGNORED
+        logits, targets = logits_at(counted, model, batch), batch["labels"][counted]
+        total = cross_entropy(
+            logits, targets, reduction="sum", label_smoothing=self.label_smoothing
+        )
+        scores = logits.detach()
+        correct = scores.gather(1, targets[:, None])[:, 0] == scores.amax(1)
+        return Loss(total, {"accuracy": correct.sum()})
+
+
+def logits_at(positions: Tensor, model: nn.Module, batch: Batch) -> Tensor:
+    """(true positions, vocabulary). The others never reach the output layer, the widest of all."""
+    head = extract_model_from_parallel(model).get_output_embeddings()
+    inputs = {name: value for name, value in batch.items() if name != "labels"}
+    with head.register_forward_pre_hook(lambda _, states: (states[0][positions],)):
+        return model(**inputs, use_cache=False).logits.float()

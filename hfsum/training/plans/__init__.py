@@ -1,0 +1,1 @@
+"""A plan for each method that is trained."""

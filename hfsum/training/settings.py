@@ -1,0 +1,47 @@
+"""The settings of training, apart from TrainingArguments. Listing them imports no torch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hfsum.options import option
+
+
+@dataclass(frozen=True)
+class Training:
+    output_dir: str | None = option(None, "The folder for the finished model.")
+    method: str | None = option(None, "What to train; see `hfsum methods`. seq2seq by default.")
+    objective: str = option("likelihood", "What to optimize.")
+    train_file: str | None = option(None, "Documents with their summaries.")
+    validation_file: str | None = option(None, "Documents on which to choose the best checkpoint.")
+    dataset: str | None = option(None, "A Hub data set, in place of the files.")
+    dataset_config: str | None = option(None, "The data set's configuration.")
+    train_split: str = option("train", "The split to train on.")
+    validation_split: str = option("validation", "The split to validate on, if there is one.")
+    max_eval_samples: int = option(1000, "The most validation documents to use.", minimum=1)
+    max_source_length: int | None = option(None, "The window in tokens.", minimum=1)
+    max_target_length: int | None = option(None, "The most tokens in a summary.", minimum=2)
+    long_input: Literal["auto", "select", "truncate"] | None = option(
+        None, "For text past the window: auto (the default), select or truncate."
+    )
+    batch_tokens: int | None = option(
+        None, "Tokens per batch and process, unless per_device_train_batch_size is set.", minimum=1
+    )
+    precision: Literal["fp32", "bf16"] | None = option(
+        None, "fp32 or bf16; by default bf16 where the hardware is built for it."
+    )
+    resume_from_checkpoint: bool | str | None = option(
+        None, "A checkpoint-N folder. Rerunning a stopped command resumes without this."
+    )
+    overwrite_output_dir: bool = option(False, "Replace what output_dir holds.")
+    push_to_hub: bool = option(False, "Upload the finished model to hub_model_id.")
+    public: bool = option(False, "Make a new Hub repository public.")
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """For the methods that start from a pretrained model."""
+
+    model: str = option("google-t5/t5-small", "The checkpoint or Hub model to start from.")
+    prefix: str | None = option(None, "Text put before each document; the model's own by default.")
+    lora: bool = option(False, "Train LoRA adapters on every linear layer; they are saved merged.")
+    lora_rank: int = option(16, "The rank of the adapters.", minimum=1)

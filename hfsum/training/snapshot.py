@@ -1,0 +1,35 @@
+"""The weights being trained, as a plain model to generate with and to save."""
+
+import copy
+from typing import Any
+
+import torch
+from peft import PeftModel, get_peft_model
+from torch import nn
+from torch.distributed.checkpoint.state_dict import StateDictOptions, get_model_state_dict
+from transformers import PreTrainedModel
+from transformers.initialization import no_init_weights
+
+
+def base_of(model: Any) -> PreTrainedModel:
+    return model.get_base_model() if isinstance(model, PeftModel) else model
+
+
+def snapshot(model: nn.Module, blueprint: Any, sharded: bool) -> PreTrainedModel:
+    """`model` with LoRA merged, shards gathered and no mixed precision; `model` is left as it is.
+
+    `blueprint` is the model as it was before accelerate wrapped it. Memory is shared where it can
+    be, so a snapshot is good only until the next step. If `sharded`, every process must call this.
+    """
+    options = StateDictOptions(full_state_dict=True)
+    weights = get_model_state_dict(model, options=options) if sharded else blueprint.state_dict()
+    base = base_of(blueprint)
+    with torch.random.fork_rng(devices=[]), no_init_weights():
+        plain = type(base)(copy.deepcopy(base.config))
+        if isinstance(blueprint, PeftModel):
+            plain = get_peft_model(plain, copy.deepcopy(blueprint.active_peft_config))
+    plain.load_state_dict(weights, assign=True)
+    if isinstance(plain, PeftModel):
+        plain = plain.merge_and_unload(safe_merge=True)  # which copies before it adds
+    plain.generation_config = copy.deepcopy(base.generation_config)
+    return plain.to(base.device).eval()

@@ -1,0 +1,323 @@
+"""The one Trainer, for every generator and objective."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate.utils import gather_object
+from torch import Tensor, nn
+from torch.utils.data import DataLoader
+from transformers import PrinterCallback, ProgressCallback, TrainingArguments
+from transformers.models.bart.modeling_bart import shift_tokens_right
+
+from hfsum.checkpoint.hub import push
+from hfsum.checkpoint.saving import save_checkpoint
+from hfsum.errors import UserError, log
+from hfsum.methods import DEFAULT_METHOD
+from hfsum.metrics.rouge import rouge
+from hfsum.metrics.scorer import METRICS
+from hfsum.models.loading import load_processor
+from hfsum.models.processor import Processor
+from hfsum.summarize.generation import Generation, as_config, checkpoint_settings, overlay
+from hfsum.summarize.generative import Generator
+from hfsum.summarize.progress import progress_bar
+from hfsum.training.batching import Batches, StepSampler
+from hfsum.training.checkpoints import NOT_FINITE, AtomicTrainer
+from hfsum.training.corpus import Corpus
+from hfsum.training.dropout import PooledDropout
+from hfsum.training.examples import Examples
+from hfsum.training.lengths import fitted, generation_settings
+from hfsum.training.objectives import Objective, find_objective
+from hfsum.training.objectives.base import Batch
+from hfsum.training.progress import Progress
+from hfsum.training.snapshot import base_of, snapshot
+
+_PATIENCE = 10  # batches with a non-finite loss in a row; fp16's scaler recovers from a few
+
+
+class SummarizationTrainer(AtomicTrainer):
+    """Trains an encoder-decoder on rows of text, and validates it by ROUGE.
+
+    Args:
+        model: A `PreTrainedModel`, or a `PeftModel` around one.
+        args: Any `TrainingArguments`.
+        train_dataset: Rows such as `{"document": ..., "summary": ...}`; `eval_dataset` alike.
+        processing_class: The tokenizer; by default the one saved with the model.
+        objective: A name, or an `Objective` of your own.
+        generation: Settings such as `num_beams`, for validation and the saved model. Lengths
+            follow the training summaries unless they are given here.
+        batch_tokens: Source and target tokens per batch, in place of a number of examples.
+        group_by_length: Whether a step's examples are of similar length, which saves padding.
+        **kwargs: `callbacks`, `optimizers` and the like, as for `Trainer`.
+    """
+
+    def __init__(
+        self,
+        model: Any,
+        args: TrainingArguments | None = None,
+        train_dataset: Any = None,
+        eval_dataset: Any = None,
+        processing_class: Any = None,
+        objective: str | Objective = "likelihood",
+        *,
+        generation: Mapping[str, Any] | None = None,
+        batch_tokens: int | None = None,
+        group_by_length: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        for name in ("data_collator", "compute_metrics", "compute_loss_func"):
+            if kwargs.get(name) is not None:
+                raise UserError(f"{name} does not apply: this trainer pads and scores by itself.")
+        args = args or TrainingArguments()
+        base = base_of(model)
+        _check_hardware(args, base.config)
+        self.blueprint = model
+        self.objective = find_objective(objective, args)
+        self.batch_tokens, self.group_by_length = batch_tokens, group_by_length
+        self.record: dict[str, Any] = {"method": DEFAULT_METHOD, **_provenance(base)}
+        """What the saved config and model card say about this run."""
+
+        corpus = None if train_dataset is None else Corpus.of(train_dataset, "train_dataset")
+        self.processor = _processor(base, processing_class, corpus)
+        self.generation = dict(generation or {})
+        examples = None
+        if corpus is not None:
+            self.generation = overlay(
+                generation_settings(self.processor, corpus.sample), self.generation
+            )
+            self.record |= {"examples": len(corpus), "language": corpus.sample[0].language}
+            with args.main_process_first():
+                examples = Examples(corpus, self.processor)
+        Generation.resolve(base, self.processor, self.generation)  # fails now, not after training
+
+        super().__init__(
+            model,
+            args,
+            train_dataset=examples,
+            eval_dataset=None if eval_dataset is None else Corpus.of(eval_dataset, "eval_dataset"),
+            processing_class=self.processor.tokenizer,
+            **kwargs,
+        )
+        # compute_loss divides by the units in the whole step, so Trainer must not divide again.
+        self.model_accepts_loss_kwargs = self.loss_is_scaled_for_ga = True
+        self._sums: Counter[str] = Counter()
+        self._failures = 0
+        for stock in (ProgressCallback, PrinterCallback):
+            self.remove_callback(stock)
+        self.add_callback(Progress())
+
+    @property
+    def sampler(self) -> StepSampler:
+        args = self.args
+        sources, targets = map(self.train_dataset.lengths, ("source", "target"))
+        costs = sources + targets if self.batch_tokens else np.ones_like(sources)
+        shares = args.gradient_accumulation_steps * args.world_size
+        budget = (self.batch_tokens or self._train_batch_size) * shares
+        sequential = args.train_sampling_strategy == "sequential"
+        return StepSampler(
+            sources,
+            targets,
+            np.minimum(costs, budget),
+            budget,
+            args.gradient_accumulation_steps,
+            args.world_size,
+            args.process_index,
+            args.seed if args.data_seed is None else args.data_seed,
+            lambda: self.state.global_step,
+            "sequential" if sequential else "by_length" if self.group_by_length else "random",
+            args.dataloader_drop_last,
+        )
+
+    def get_train_dataloader(self) -> DataLoader:
+        return DataLoader(
+            self._batches(self.train_dataset),  # type: ignore[arg-type]
+            batch_sampler=self.sampler,
+            collate_fn=dict,  # type: ignore[arg-type]
+            num_workers=self.args.dataloader_num_workers,
+            generator=torch.Generator(),  # or each new iterator would draw from dropout's
+        )
+
+    def compute_loss(
+        self,
+        model: nn.Module,
+        inputs: Batch,
+        return_outputs: bool = False,
+        num_items_in_batch: Tensor | None = None,
+    ) -> Any:
+        pooled = self.args.device.type == "cpu" and not self.args.torch_compile
+        with PooledDropout() if pooled and not _recomputes(self.blueprint) else nullcontext():
+            total, logs = self.objective.loss(model, inputs)
+        self._failures = 0 if total.isfinite() else self._failures + 1
+        if self._failures >= _PATIENCE:
+            raise UserError(NOT_FINITE.format(step=self.state.global_step))
+        units = self.objective.units(inputs)
+        self._sums.update(logs | {"units": units})
+        if num_items_in_batch is not None:  # gradients get averaged over the processes
+            units = num_items_in_batch / self.args.world_size
+        return (total / units, logs) if return_outputs else total / units
+
+    def _get_num_items_in_batch(self, batch_samples: Sequence[Batch], device: Any) -> Tensor:
+        units = torch.tensor(sum(int(self.objective.units(batch)) for batch in batch_samples))
+        return self.accelerator.reduce(units.to(device), "sum")
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if "loss" in logs:
+            units = max(1, int(self._sums.pop("units", 0)))
+            logs |= {name: float(total) / units for name, total in self._sums.items()}
+            self._sums.clear()
+        super().log(logs, start_time)
+
+    def evaluate(
+        self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
+    ) -> dict[str, float]:
+        """The loss, and the ROUGE that `hfsum evaluate` would give the model saved now."""
+        rows = self.eval_dataset if eval_dataset is None else eval_dataset
+        if rows is None:
+            raise UserError("There is nothing to evaluate on. Give an eval_dataset.")
+        began, documents = time.perf_counter(), list(Corpus.of(rows, "eval_dataset"))
+        own = documents[self.args.process_index :: self.args.world_size]
+        model = self.snapshot()
+        with torch.random.fork_rng(devices=[model.device] if model.device.type == "cuda" else []):
+            shares = gather_object([(self._summaries(model, own), self._summed_loss(model, own))])
+        count = len(shares)
+        texts = [shares[index % count][0][index // count] for index in range(len(documents))]
+        references = [document.references for document in documents]
+        result = rouge(texts, references, language=documents[0].declared_language)
+        total, units = np.sum([loss for _, loss in shares], axis=0)
+
+        scores = {name: result[name] for name in (*METRICS, "count")}
+        scores |= {"loss": float(total / units), "runtime": time.perf_counter() - began}
+        metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(
+            self.args, self.state, self.control, metrics
+        )
+        return metrics
+
+    def snapshot(self) -> Any:
+        """A plain model with the current weights, and the settings that it will be saved with."""
+        model = snapshot(self.model, self.blueprint, self.is_fsdp_enabled)
+        model.generation_config = as_config(overlay(checkpoint_settings(model), self.generation))
+        model.config.task_specific_params = None
+        return model
+
+    def save_model(
+        self, output_dir: str | Path | None = None, _internal_call: bool = False
+    ) -> None:
+        """Save a finished checkpoint, with LoRA merged, and push it if `args.push_to_hub`."""
+        if _internal_call:
+            self._save_for_resuming(Path(output_dir or self.args.output_dir))
+            return
+        folder = self._save_finished(output_dir)
+        if self.args.push_to_hub:
+            self._push(folder)
+
+    def push_to_hub(self, *, token: str | None = None, revision: str | None = None) -> str | None:
+        """Save the model, and upload it alone; privately unless `args.hub_private_repo` is False."""
+        return self._push(self._save_finished(None), token, revision)
+
+    def _save_for_resuming(self, folder: Path) -> None:
+        if self.blueprint is base_of(self.blueprint) and not self.is_fsdp_enabled:
+            self._save_finished(folder)
+        else:  # adapters and shards resume from their own files
+            super().save_model(str(folder), _internal_call=True)
+
+    def _save_finished(self, output_dir: str | Path | None) -> Path:
+        folder, model = Path(output_dir or self.args.output_dir), self.snapshot()
+        self.check_finite(model)
+        record = self.record | self.processor.record | {"scores": self._scores()}
+        if self.args.should_save:
+            save_checkpoint(
+                folder, model, self.processor.tokenizer, model.generation_config, record
+            )
+        self.accelerator.wait_for_everyone()
+        return folder
+
+    def _scores(self) -> dict[str, float] | None:
+        """The validation scores of the weights now in the model, if they were validated."""
+        state = self.state
+        restored = self.args.load_best_model_at_end and state.best_model_checkpoint
+        step = state.best_global_step if restored and not self.is_in_train else state.global_step
+        for entry in reversed(state.log_history):
+            if entry["step"] == step and "eval_rouge1" in entry:
+                return {name: round(entry[f"eval_{name}"], 2) for name in (*METRICS, "count")}
+        return None
+
+    def _push(
+        self, folder: Path, token: str | None = None, revision: str | None = None
+    ) -> str | None:
+        args = self.args
+        if not self.is_world_process_zero():
+            return None
+        return push(
+            folder,
+            args.hub_model_id or folder.resolve().name,
+            public=args.hub_private_repo is False,
+            token=token or args.hub_token,
+            revision=revision or args.hub_revision,
+        )
+
+    def _batches(self, examples: Examples) -> Batches:
+        base = base_of(self.blueprint)
+        pad, start = base.config.pad_token_id, base.generation_config.decoder_start_token_id
+        shift = partial(shift_tokens_right, pad_token_id=pad, decoder_start_token_id=start)
+        return Batches(examples, pad, getattr(base, "prepare_decoder_input_ids_from_labels", shift))
+
+    def _summaries(self, model: Any, documents: Sequence[Any]) -> list[str]:
+        quiet = self.args.disable_tqdm or not self.is_world_process_zero()
+        with progress_bar("Validating", len(documents), leave=False, delay=5, disable=quiet) as bar:
+            stream = Generator(model, self.processor, {}).stream(documents, progress=bar.update)
+            return [summaries[0].text for _, summaries in stream]
+
+    @torch.no_grad()
+    def _summed_loss(self, model: Any, documents: Sequence[Any]) -> tuple[float, int]:
+        if not documents:
+            return 0.0, 0
+        examples = Examples(Corpus.of(documents, "eval_dataset"), self.processor)
+        batches, size = self._batches(examples), self.args.per_device_eval_batch_size
+        order = examples.lengths("source").argsort().tolist()
+        total, units = 0.0, 0
+        for start in range(0, len(order), size):
+            batch = self._prepare_inputs(batches.__getitems__(order[start : start + size]))
+            total += float(self.objective.loss(model, batch).total)
+            units += int(self.objective.units(batch))
+        return total, units
+
+
+def _processor(model: Any, given: Any, corpus: Corpus | None) -> Processor:
+    if isinstance(given, Processor):
+        return given
+    if given is None and not model.name_or_path:
+        raise UserError("The model came with no tokenizer. Pass one as processing_class.")
+    if given is None:
+        processor = load_processor(model.name_or_path, model.config)
+    else:
+        processor = Processor.of(model.config, given)
+    return processor if corpus is None else fitted(processor, corpus.sample)
+
+
+def _provenance(model: Any) -> dict[str, Any]:
+    """The Hub model that this one descends from. A local path is nobody else's business."""
+    name = model.name_or_path
+    if name and not Path(name).exists():
+        return {"base_model": name}
+    return {"base_model": getattr(model.config, "hfsum", {}).get("base_model")}
+
+
+def _recomputes(model: nn.Module) -> bool:
+    flags = ("gradient_checkpointing", "activation_checkpointing")
+    return any(vars(module).get(flag) for module in model.modules() for flag in flags)
+
+
+def _check_hardware(args: TrainingArguments, config: Any) -> None:
+    if args.fp16 and "t5" in config.model_type:
+        log.warning("T5 models overflow in fp16, and their loss can turn to NaN. Use bf16.")
+    if args.n_gpu > 1:
+        log.warning(f"Training on one of {args.n_gpu} GPUs. Use `accelerate launch` for all.")
+        args._n_gpu = 1
