@@ -1,6 +1,7 @@
 """Flags made from the settings' dataclasses. Values stay text until `hfsum.options` checks them."""
 
 import argparse
+import re
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, NoReturn
@@ -39,7 +40,5 @@ def accept_other_flags(parser: argparse.ArgumentParser, argv: Iterable[str]) -> 
     """
     for word in argv:
         flag = word.partition("=")[0]
-        if flag[2:].replace("-", "_").isidentifier() and flag.startswith("--"):
-            if flag not in parser._option_string_actions:
-                dest = flag[2:]
-                parser.add_argument(flag, dest=dest, nargs="?", const=True, help=argparse.SUPPRESS)
+        if re.fullmatch(r"--\w[\w-]*", flag) and flag not in parser._option_string_actions:
+            parser.add_argument(flag, dest=flag[2:], nargs="?", const=True, help=argparse.SUPPRESS)

@@ -36,7 +36,7 @@ class SourceGroup:
 
 
 class SourceCache:
-    """Cross-attention over groups of documents; groups spare short ones the padding of long ones."""
+    """Cross-attention over groups of documents, so that short ones are not padded to long."""
 
     def __init__(self, groups: Sequence[SourceGroup]) -> None:
         self.groups = list(groups)
@@ -94,7 +94,7 @@ class SummaryCache:
     def attend(
         self, layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: float
     ) -> Tensor:
-        """Store this step's keys and values, then attend; all are (documents, heads, width, size)."""
+        """Store this step's keys and values, then attend. Shapes are as in `SourceCache`."""
         all_keys, all_values = self.buffer[layer, :, :, :, : self.visible]
         all_keys.index_copy_(2, self.slots, keys)
         all_values.index_copy_(2, self.slots, values)

@@ -97,23 +97,29 @@ def _fits_in_half(weight: Tensor) -> bool:
 
 
 def _int8(weight: Tensor, bias: Tensor | None) -> Product:
-    """8-bit weights with a scale per output, and 8-bit inputs with a scale per row."""
-    if torch.backends.quantized.engine == "none":
-        raise UserError("This build of torch has no int8 kernels. Use precision fp32 or bf16.")
-    scales = (weight.abs().amax(1) / 127).clamp_min(1e-12).double()
+    """8-bit weights with a scale per output, and inputs with a scale and zero point per row.
+
+    Ranges per row keep one token's outliers, and one document's, from blurring the others.
+    """
+    if not _has_fbgemm():
+        raise UserError("int8 needs an x86 processor with AVX2. Use precision fp32 or bf16.")
+    scales = (weight.abs().amax(1) / 127).clamp_min(1e-12)
     with warnings.catch_warnings(action="ignore"):  # torch deprecates these, with no equal yet
         zeros = torch.zeros(len(scales), dtype=torch.long)
-        integers = torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8)
+        integers = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
         packed = torch.ops.quantized.linear_prepack(integers, None)
-    seven_bits = _has_fbgemm() and not torch.cpu._is_vnni_supported()  # or 16-bit sums overflow
+    sums = integers.int_repr().sum(1, dtype=torch.int32) * scales
+    levels = 254 if torch.cpu._is_vnni_supported() else 126  # without VNNI, 8 bits can overflow
+    multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
 
     def product(inputs: Tensor) -> Tensor:
-        scale = inputs.abs().amax(-1, keepdim=True).clamp_min_(1e-12)
-        outputs = torch.ops.quantized.linear_dynamic(inputs / scale, packed, seven_bits)
+        low, high = inputs.amin(-1, keepdim=True), inputs.amax(-1, keepdim=True)
+        step = high.sub_(low.clamp_max_(0)).div_(levels).clamp_min_(1e-12)
+        zero = low.div_(step).neg_().ceil_()
+        outputs = multiply(torch.addcdiv(zero, inputs, step), 1.0, 0, packed)
+        outputs.addcmul_(zero, sums, value=-1)
         return (
-            outputs.mul_(scale)
-            if bias is None
-            else torch.addcmul(bias, outputs, scale, out=outputs)
+            outputs.mul_(step) if bias is None else torch.addcmul(bias, outputs, step, out=outputs)
         )
 
     return product

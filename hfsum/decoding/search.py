@@ -202,7 +202,7 @@ class _Finished:
 
 
 def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """`scores.topk(count)` for wide rows: the best values lie in the blocks with the best maxima."""
+    """`scores.topk(count)` for wide rows: the best lie in the blocks with the best maxima."""
     rows, size = scores.shape
     blocks = size // _BLOCK
     if blocks <= 2 * count:

@@ -33,21 +33,21 @@ class SteppedTransformer:
 
     def __init__(self, model: PreTrainedModel, precision: Precision | None) -> None:
         self.device = model.device
-        self.model: Any = inference_view(model, precision)
+        self.model = inference_view(model, precision)
         self.dtype = self.model.dtype
         self.encoder, decoder = self.model.get_encoder(), self.model.get_decoder()
         attentions = [module for module in decoder.modules() if hasattr(module, "is_causal")]
         crossing = [attention for attention in attentions if not attention.is_causal]
 
         # Sources are projected once, in `encode`, so the decoder gets a blank in their place.
-        self.projections = nn.ModuleList()
+        self.projections: Any = nn.ModuleList()
         for attention in crossing:
             names = ("k_proj", "v_proj") if hasattr(attention, "k_proj") else ("k", "v")
-            self.projections.append(nn.ModuleList(getattr(attention, name) for name in names))
+            self.projections.extend(getattr(attention, name) for name in names)
             for name in names:
                 setattr(attention, name, nn.Identity())
         self.head_size = getattr(crossing[0], "head_dim", None) or model.config.d_kv
-        self.source_width = self.projections[0][0].out_features  # type: ignore[index]
+        self.cached_values = sum(projection.out_features for projection in self.projections)
         self.blank = torch.zeros(1, 1, self.head_size, dtype=self.dtype, device=self.device)
 
         config = copy.deepcopy(decoder.config)
@@ -69,8 +69,7 @@ class SteppedTransformer:
         pack(self.model, precision, streamed=True)
 
     def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
-        per_token = 2 * len(self.projections) * self.source_width * self.dtype.itemsize
-        return per_token * (source_tokens + summary_tokens)
+        return self.cached_values * self.dtype.itemsize * (source_tokens + summary_tokens)
 
     def start(self, sources: Sequence[Sequence[int]], width: int, steps: int) -> Stepper:
         """Encode the sources, longest first, for up to `steps` steps of `width` hypotheses."""
@@ -93,8 +92,8 @@ class SteppedTransformer:
             return split.transpose(1, 2).contiguous()
 
         mask = present[:, None, None].to(self.dtype).log() if padded else None
-        keys, values = ([heads(part) for part in side] for side in zip(*self.projections))
-        return SourceGroup(keys, values, mask)
+        projected = [heads(projection) for projection in self.projections]
+        return SourceGroup(projected[::2], projected[1::2], mask)
 
 
 class TransformerStepper:

@@ -2,6 +2,7 @@
 
 import copy
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import torch
 from torch import nn
@@ -10,7 +11,7 @@ from hfsum.decoding.linear import PackedLinear, Precision
 from hfsum.errors import UserError
 
 
-def inference_view(model: nn.Module, precision: Precision | None) -> nn.Module:
+def inference_view(model: nn.Module, precision: Precision | None) -> Any:
     """A copy of the module tree in eval mode. Weights are shared unless their type must change.
 
     On a GPU the weights take the precision. On a CPU all stays float32, and `pack` applies it.

@@ -53,7 +53,7 @@ class Processor:
             )
         source_limit = _positions(config, "encoder")
         declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
-        settings = {
+        settings: dict[str, Any] = {
             "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
             "max_source_length": source_limit or declared or _USUAL_WINDOW,
         }

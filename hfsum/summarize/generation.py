@@ -49,7 +49,7 @@ def checkpoint_settings(model: PreTrainedModel) -> dict[str, Any]:
 def as_config(settings: Mapping[str, Any]) -> GenerationConfig:
     """A valid config, without the settings that its kind of search has no use for."""
     settings = dict(settings)
-    unused = () if settings.get("do_sample") else _SAMPLING
+    unused: tuple[str, ...] = () if settings.get("do_sample") else _SAMPLING
     if settings["num_beams"] == 1:
         unused += ("length_penalty", "early_stopping")
     try:
@@ -73,9 +73,9 @@ class Generation:
         rare = {name: from_json(options[name]) for name in SETTINGS - names(Decoding) & {*options}}
         asked = rare | typed(Decoding, options)
         settings = overlay(checkpoint_settings(model), asked)
-        if not settings.get("do_sample") and (idle := asked.keys() & _SAMPLING):
-            if "do_sample" not in asked:
-                raise UserError(f"{min(idle)} applies only to sampling. Set do_sample as well.")
+        idle = asked.keys() & _SAMPLING
+        if idle and not settings.get("do_sample") and "do_sample" not in asked:
+            raise UserError(f"{min(idle)} applies only to sampling. Set do_sample as well.")
 
         asked_shortest, asked_longest = (_tokens(asked, end) is not None for end in ("min", "max"))
         shortest, longest = _tokens(settings, "min") or 0, _tokens(settings, "max") or 1

@@ -165,7 +165,7 @@ def _device(name: str | None) -> torch.device:
 
 
 def _fingerprint(weight: torch.Tensor) -> bytes:
-    """A few of a CPU tensor's values. Fused optimizers change weights without counting a version."""
+    """A few of a CPU tensor's values, since fused optimizers do not count its version up."""
     if weight.device.type != "cpu":
         return b"" if weight.is_inference() else str(weight._version).encode()
     flat = weight.detach().flatten()

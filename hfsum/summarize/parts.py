@@ -1,8 +1,8 @@
 """Shortens a long document by summarizing its parts."""
 
 import math
+import textwrap
 from collections.abc import Callable, Sequence
-from itertools import accumulate, groupby
 
 from hfsum.models.processor import Processor
 from hfsum.text.document import Document
@@ -25,12 +25,18 @@ def condense(
 
 
 def _parts(document: Document, costs: Sequence[int], window: int) -> list[Document]:
-    """Runs of whole sentences, of nearly equal length, that each fit the window."""
-    room = max(window - max(costs), window // 2)
-    size = sum(costs) / math.ceil(sum(costs) / room)
-    numbered = zip(accumulate(costs, initial=0), document.sentences, strict=False)
-    parts = []
-    for _, group in groupby(numbered, key=lambda pair: pair[0] // size):
-        run = [sentence for _, sentence in group]
-        parts.append(Document(document.text[run[0].start : run[-1].end], origin=document.origin))
-    return parts
+    """Runs of sentences, of nearly equal length, that each fit the window."""
+    total = sum(costs)
+    size = total / math.ceil(total / window)
+    parts: list[str] = []
+    used = math.inf
+    for sentence, cost in zip(document.sentences, costs, strict=True):
+        if cost > window:
+            parts += textwrap.wrap(sentence.text, max(1, len(sentence.text) * window // cost // 2))
+            used = math.inf
+            continue
+        if used >= size or used + cost > window:
+            start, used = sentence.start, 0
+            parts.append("")
+        parts[-1], used = document.text[start : sentence.end], used + cost
+    return [Document(text, origin=document.origin) for text in parts]

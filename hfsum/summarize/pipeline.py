@@ -53,10 +53,10 @@ class SummarizationPipeline(Pipeline):
         return inputs
 
     def _forward(self, inputs: Any, **options: Any) -> Any:
-        return self.summarizer.records(inputs, options, lambda summary: {"summary": summary})
+        return self.summarizer.records(inputs, options, Summary._asdict)
 
     def postprocess(self, outputs: Any, **returns: Any) -> list[dict[str, Any]]:
-        return [self._record(output["summary"], **returns) for output in outputs]
+        return [self._record(Summary(**output), **returns) for output in outputs]
 
     def _sanitize_parameters(self, **kwargs: Any) -> tuple[dict, dict, dict]:
         kwargs |= kwargs.pop("generate_kwargs", None) or {}

@@ -90,7 +90,7 @@ class Batches:
         return len(self.examples)
 
     def __getitems__(self, indices: Sequence[int]) -> dict[str, Tensor]:
-        # Every process must take every step, so an empty share is an example that counts for nothing.
+        # Every process must take every step, so an empty share is one example with no labels.
         sources, targets = zip(*(self.examples[index] for index in indices or [0]), strict=True)
         tokens, present = pad(sources, self.pad_token_id)
         labels, _ = pad(targets, IGNORED)

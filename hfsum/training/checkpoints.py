@@ -62,6 +62,12 @@ class AtomicTrainer(Trainer):
         else:
             super()._run_epoch(*args, **kwargs)
 
+    def _issue_warnings_after_load(self, load_result: Any) -> None:
+        """Tied weights are saved once, so their other names are not missing."""
+        tied = getattr(self.model, "all_tied_weights_keys", {})
+        missing = [name for name in load_result.missing_keys if name not in tied]
+        super()._issue_warnings_after_load(load_result._replace(missing_keys=missing))
+
     def init_hf_repo(self, token: str | None = None) -> None:
         """The stock one creates a public repository before training starts."""
 

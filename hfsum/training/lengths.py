@@ -26,7 +26,7 @@ def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> P
     longest = min(
         targets.max(), 1.5 * np.quantile(targets, 0.99), processor.target_limit or math.inf
     )
-    measured = {
+    measured: dict[str, Any] = {
         "max_source_length": window,
         "max_target_length": math.ceil(longest),
         "max_length_ratio": max(1.0, round(float(np.quantile(targets / sources, 0.99)), 2)),
@@ -40,7 +40,7 @@ def generation_settings(processor: Processor, sample: Sequence[Document]) -> dic
     some = sample[:300]
     targets = processor.encode_summaries(some, truncating.encode(some))
     return {
-        "min_new_tokens": 0,
+        "min_length": 0,
         "max_new_tokens": processor.max_target_length,
         "length_penalty": 1.0,
         "early_stopping": True,
@@ -50,7 +50,8 @@ def generation_settings(processor: Processor, sample: Sequence[Document]) -> dic
 
 def _lengths(processor: Processor, sample: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
     truncating = replace(processor, long_input="truncate")
-    sources, targets = [], []
+    sources: list[int] = []
+    targets: list[int] = []
     for documents in chunks(sample):
         encoded = truncating.encode(documents)
         sources += [source.whole_length for source in encoded]

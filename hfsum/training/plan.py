@@ -15,7 +15,7 @@ from hfsum.training.job import Job
 class Stage(NamedTuple):
     name: str
     run: Callable[[Job, Path | None, Path], None]
-    """Given the job and the folder of the stage before, it leaves a checkpoint in its own folder."""
+    """Given the job and the folder of the stage before, it leaves a checkpoint in its own."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import torch
 from peft import PeftModel, get_peft_model
 from torch import nn
 from torch.distributed.checkpoint.state_dict import StateDictOptions, get_model_state_dict
+from torch.distributed.fsdp import FSDPModule
 from transformers import PreTrainedModel
 from transformers.initialization import no_init_weights
 
@@ -22,14 +23,21 @@ def snapshot(model: nn.Module, blueprint: Any, sharded: bool) -> PreTrainedModel
     be, so a snapshot is good only until the next step. If `sharded`, every process must call this.
     """
     options = StateDictOptions(full_state_dict=True)
-    weights = get_model_state_dict(model, options=options) if sharded else blueprint.state_dict()
+    weights: Any = (
+        get_model_state_dict(model, options=options) if sharded else blueprint.state_dict()
+    )
     base = base_of(blueprint)
     with torch.random.fork_rng(devices=[]), no_init_weights():
-        plain = type(base)(copy.deepcopy(base.config))
+        architecture: Any = next(
+            kind for kind in type(base).__mro__ if not issubclass(kind, FSDPModule)
+        )
+        plain = architecture(copy.deepcopy(base.config))
         if isinstance(blueprint, PeftModel):
             plain = get_peft_model(plain, copy.deepcopy(blueprint.active_peft_config))
+    # Merging adds the adapters to their base layers in place.
+    weights = {name: w.clone() if ".base_layer." in name else w for name, w in weights.items()}
     plain.load_state_dict(weights, assign=True)
     if isinstance(plain, PeftModel):
-        plain = plain.merge_and_unload(safe_merge=True)  # which copies before it adds
+        plain = plain.merge_and_unload()
     plain.generation_config = copy.deepcopy(base.generation_config)
     return plain.to(base.device).eval()

@@ -138,7 +138,7 @@ class SummarizationTrainer(AtomicTrainer):
         return DataLoader(
             self._batches(self.train_dataset),  # type: ignore[arg-type]
             batch_sampler=self.sampler,
-            collate_fn=dict,  # type: ignore[arg-type]
+            collate_fn=dict,
             num_workers=self.args.dataloader_num_workers,
             generator=torch.Generator(),  # or each new iterator would draw from dropout's
         )
@@ -195,9 +195,7 @@ class SummarizationTrainer(AtomicTrainer):
         scores |= {"loss": float(total / units), "runtime": time.perf_counter() - began}
         metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
         self.log(dict(metrics))
-        self.control = self.callback_handler.on_evaluate(
-            self.args, self.state, self.control, metrics
-        )
+        self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
     def snapshot(self) -> Any:
@@ -219,7 +217,7 @@ class SummarizationTrainer(AtomicTrainer):
             self._push(folder)
 
     def push_to_hub(self, *, token: str | None = None, revision: str | None = None) -> str | None:
-        """Save the model, and upload it alone; privately unless `args.hub_private_repo` is False."""
+        """Save the model and upload it alone: privately, unless `hub_private_repo` is False."""
         return self._push(self._save_finished(None), token, revision)
 
     def _save_for_resuming(self, folder: Path) -> None:

@@ -69,9 +69,15 @@ def test_a_sentence_that_did_not_fit_blocks_nothing():
     assert len(texts(document, range(3), words=6, block_trigrams=True)) == 2
 
 
-def test_fill_takes_the_best_that_fit_and_returns_them_in_order():
-    assert fill([0.1, 0.9, 0.8, 0.5], [2, 5, 6, 3], budget=10) == [0, 1, 3]
-    assert fill([1.0], [11], budget=10) == []
+def filled(scores, costs, budget):
+    return sorted(
+        fill(REPETITIVE, by_rank(scores), costs, budget, block_trigrams=False, top_up=False)
+    )
+
+
+def test_fill_takes_the_best_that_fit():
+    assert filled([0.1, 0.9, 0.8, 0.5], [2, 5, 6, 3], budget=10) == [0, 1, 3]
+    assert filled([1.0], [11], budget=10) == []
 
 
 def test_fill_keeps_to_its_budget_and_leaves_out_nothing_that_fits():
@@ -79,7 +85,7 @@ def test_fill_keeps_to_its_budget_and_leaves_out_nothing_that_fits():
     for _ in range(200):
         costs = [generator.randint(0, 9) for _ in range(generator.randint(0, 12))]
         budget = generator.randint(0, 40)
-        chosen = fill([generator.random() for _ in costs], costs, budget)
+        chosen = filled([generator.random() for _ in costs], costs, budget)
         left = budget - sum(costs[index] for index in chosen)
         assert left >= 0
         assert all(cost > left for index, cost in enumerate(costs) if index not in chosen)

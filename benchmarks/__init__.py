@@ -1,0 +1,1 @@
+"""hfsum beside its peers, in one run. docs/performance.md has the figures."""

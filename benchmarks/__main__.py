@@ -1,0 +1,45 @@
+"""Benchmark hfsum beside its peers. Without --data, it uses the demo's papers."""
+
+import argparse
+import os
+from itertools import islice
+
+from benchmarks import generation, scaling, training
+from benchmarks.data import read_rows
+from benchmarks.harness import in_new_process, processor_name
+
+_ORDINARY_WORDS = range(350, 800)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("jobs", nargs="*", help="generation, training or scaling; all by default")
+    parser.add_argument("--model", default="google-t5/t5-small")
+    parser.add_argument("--data", help="documents; for training, with summaries")
+    parser.add_argument("--validation", help="documents on which to score the trained models")
+    parser.add_argument("--count", type=int, help="documents to use")
+    parser.add_argument("--single", type=int, default=4, help="documents to summarize one by one")
+    parser.add_argument("--rounds", type=int, default=3, help="the median of these is reported")
+    args = parser.parse_args()
+    jobs = args.jobs or ["generation", "training", "scaling"]
+    if unknown := set(jobs) - {"generation", "training", "scaling"}:
+        parser.error(f"there is no job {unknown.pop()!r}")
+
+    os.environ.update(TRANSFORMERS_VERBOSITY="error", HF_HUB_DISABLE_PROGRESS_BARS="1")
+    print(in_new_process(processor_name))
+    rows = in_new_process(read_rows, args.data, "train")
+    texts = [row["document"] for row in rows]
+    if "generation" in jobs:
+        ordinary = (text for text in texts if len(text.split()) in _ORDINARY_WORDS)
+        generation.run(
+            args.model, list(islice(ordinary, args.count or 16)), args.single, args.rounds
+        )
+    if "training" in jobs:
+        validation = in_new_process(read_rows, args.validation, "val")
+        training.run(args.model, rows[: args.count], validation, args.rounds)
+    if "scaling" in jobs:
+        scaling.run(args.model, texts[: args.count or 32], args.count or 32)
+
+
+if __name__ == "__main__":
+    main()

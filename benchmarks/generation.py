@@ -1,0 +1,181 @@
+"""Summarizing: hfsum beside `generate()` and CTranslate2, from text to text, on a CPU."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from benchmarks.floor import forward_gflop
+from benchmarks.harness import Contender, Job, best_gflops, in_new_process, print_table, race
+
+_WARM_UP = "The meeting was moved to Tuesday because the hall was in use."
+
+
+@dataclass(frozen=True)
+class Task:
+    """The work, the same for all: the checkpoint's own settings, and texts cut at its window."""
+
+    model: str
+    texts: Sequence[str]
+    prefix: str
+    window: int
+    settings: dict[str, Any]
+
+    def sources(self, tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:
+        prompts = [self.prefix + text.strip() for text in texts]
+        return tokenizer(prompts, truncation=True, max_length=self.window).input_ids
+
+
+def run(model: str, texts: Sequence[str], single: int, rounds: int) -> None:
+    """`single` of the texts are also summarized one call at a time."""
+    task, cores = in_new_process(_describe, model, texts), os.cpu_count() or 1
+    converted = in_new_process(_convert, model)
+    rate = in_new_process(best_gflops)
+    sizes = sorted({min(size, len(texts)) for size in (4, 32)})
+    alone = Task(**vars(task) | {"texts": texts[:single]})
+    one_by_one = [{"batch": 1, "workers": 1}]
+    batched = [{"batch": size, "workers": 1} for size in sizes]
+    batched += [{"batch": size, "workers": cores} for size in {min(8, len(texts) // cores), 4}]
+
+    for title, work, stock_sizes, settings in (
+        (f"a file of {len(texts)} documents", task, [1, 4], batched),
+        (f"one document a call, {single} calls", alone, [1], one_by_one),
+    ):
+        if not work.texts:
+            continue
+        contenders = [
+            Contender("generate()", partial(_stock, work), [{"batch": n} for n in stock_sizes]),
+            *(
+                Contender(f"CTranslate2 {kind}", partial(_ct2, work, converted, kind), settings)
+                for kind in ("float32", "int8")
+            ),
+            *(
+                Contender(f"hfsum {kind}", partial(_hfsum, work, kind, work is alone))
+                for kind in ("fp32", "int8")
+            ),
+        ]
+        race(contenders, rounds)
+        _report(f"{model}, {title}", work, contenders, rate)
+
+
+def _report(title: str, task: Task, contenders: Sequence[Contender], rate: float) -> None:
+    stock, count = contenders[0], len(task.texts)
+    tokens, gflop = in_new_process(_work, task, stock.output)
+    print(
+        f"\n{title}: {tokens:.0f} tokens each; floor {gflop / rate:.2f} s at {rate:.0f} GFLOP/s\n"
+    )
+    print_table(
+        ["contender", "s/doc", "vs generate()", "peak GB", "same text", "floor / time"],
+        (
+            [
+                each.label,
+                f"{each.seconds / count:.2f}",
+                f"{stock.seconds / each.seconds:.2f}x",
+                f"{each.peak_gb:.1f}",
+                f"{sum(map(str.__eq__, each.output, stock.output))}/{count}",
+                f"{gflop / rate / (each.seconds / count):.0%}",
+            ]
+            for each in contenders
+        ),
+    )
+
+
+def _describe(model: str, texts: Sequence[str]) -> Task:
+    import hfsum
+    from hfsum.summarize.generation import checkpoint_settings
+
+    summarizer: Any = hfsum.load(model)
+    processor, settings = summarizer.processor, checkpoint_settings(summarizer.model)
+    return Task(model, texts, processor.prefix, processor.max_source_length, settings)
+
+
+def _work(task: Task, summaries: Sequence[str]) -> tuple[float, float]:
+    """A document's mean tokens and GFLOP. Steps past the winning beam's end are not counted."""
+    from transformers import AutoConfig, AutoTokenizer
+
+    config, tokenizer = (
+        AutoConfig.from_pretrained(task.model),
+        AutoTokenizer.from_pretrained(task.model),
+    )
+    sources = [len(row) for row in task.sources(tokenizer, task.texts)]
+    targets = [len(row) for row in tokenizer(list(summaries)).input_ids]
+    cost = partial(forward_gflop, config, beams=task.settings["num_beams"])
+    return sum(sources) / len(sources), sum(map(cost, sources, targets)) / len(sources)
+
+
+def _hfsum(task: Task, precision: str, one_by_one: bool) -> Job:
+    import hfsum
+
+    # The minimum is spelled out, so that short texts get the same lengths as from the peers.
+    lengths = {name: value for name, value in task.settings.items() if name[:4] in ("min_", "max_")}
+    summarize = hfsum.load(
+        task.model, precision=precision, device="cpu", long_input="truncate", **lengths
+    )
+    summarize(_WARM_UP, max_new_tokens=4, min_new_tokens=0)
+    calls = [[text] for text in task.texts] if one_by_one else [task.texts]
+    return lambda: [record["summary_text"] for texts in calls for record in summarize(texts)]
+
+
+def _stock(task: Task, batch: int) -> Job:
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(task.model)
+    model = AutoModelForSeq2SeqLM.from_pretrained(task.model)
+    model.generate(**tokenizer(_WARM_UP, return_tensors="pt"), max_length=5, min_length=0)
+
+    def job() -> list[str]:
+        sources = task.sources(tokenizer, task.texts)
+        order, summaries = sorted(range(len(sources)), key=lambda i: len(sources[i])), {}
+        for start in range(0, len(order), batch):
+            chosen = order[start : start + batch]
+            inputs = tokenizer.pad({"input_ids": [sources[i] for i in chosen]}, return_tensors="pt")
+            summaries |= zip(chosen, model.generate(**inputs, **task.settings), strict=True)
+        return [_text(tokenizer, summaries[index]) for index in range(len(sources))]
+
+    return job
+
+
+def _convert(model: str) -> Path:
+    from ctranslate2.converters import TransformersConverter
+
+    folder = Path("runs/benchmarks") / model.strip("/").replace("/", "--")
+    if not (folder / "model.bin").exists():
+        TransformersConverter(model).convert(str(folder), force=True)
+    return folder
+
+
+def _ct2(task: Task, folder: Path, kind: str, batch: int, workers: int) -> Job:
+    from ctranslate2 import Translator
+    from transformers import AutoTokenizer
+
+    tokenizer, settings = AutoTokenizer.from_pretrained(task.model), task.settings
+    threads = {"inter_threads": workers, "intra_threads": (os.cpu_count() or 1) // workers}
+    translator = Translator(str(folder), compute_type=kind, **threads)
+    first = settings.get("forced_bos_token_id")
+
+    def summarize(texts: Sequence[str], shortest: int, longest: int) -> list[str]:
+        sources = [tokenizer.convert_ids_to_tokens(row) for row in task.sources(tokenizer, texts)]
+        results = translator.translate_batch(
+            sources,
+            None if first is None else [tokenizer.convert_ids_to_tokens([first])] * len(sources),
+            max_batch_size=batch,
+            beam_size=settings["num_beams"],
+            length_penalty=settings.get("length_penalty", 1),
+            no_repeat_ngram_size=settings.get("no_repeat_ngram_size", 0),
+            min_decoding_length=shortest,
+            max_decoding_length=longest,
+            max_input_length=0,
+        )
+        return [_text(tokenizer, tokenizer.convert_tokens_to_ids(r.hypotheses[0])) for r in results]
+
+    summarize([_WARM_UP] * workers, 0, 4)
+    longest = settings.get("max_new_tokens") or settings["max_length"] - 1
+    return partial(summarize, task.texts, max(0, settings.get("min_length", 0) - 1), longest)
+
+
+def _text(tokenizer: Any, tokens: Any) -> str:
+    return tokenizer.decode(
+        tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+    ).strip()

@@ -1,0 +1,63 @@
+"""Real `accelerate launch` runs, on two CPU processes."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+import torch
+from accelerate.commands.config.config_args import load_config_from_file
+
+import hfsum
+from tests import tiny
+
+
+def launch(**options):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    return [
+        *("-m", "accelerate.commands.launch", f"--main_process_port={port}"),
+        *("--config_file=recipes/accelerate/multi_cpu.yaml", "-m", "hfsum", "train", *flags),
+    ]
+
+
+def test_two_processes_take_the_steps_of_one(steady_base, data, tmp_path):
+    shared = {"model": steady_base, "train_file": data / "small.jsonl", "use_cpu": True}
+    shared |= {"validation_file": data / "small.jsonl", "metric_for_best_model": "loss"}
+    shared |= {"optim": "sgd", "learning_rate": 0.1, "max_steps": 7, "precision": "fp32"}
+    two, accumulated = tmp_path / "two", {"gradient_accumulation_steps": 2}
+    tiny.python(*launch(**shared, **accumulated, per_device_train_batch_size=1, output_dir=two))
+    one = hfsum.train(**shared, per_device_train_batch_size=4, output_dir=tmp_path / "one")
+    torch.testing.assert_close(tiny.weights(two), tiny.weights(one), atol=1e-5, rtol=1e-4)
+    first, second = (json.loads((f / "config.json").read_text())["hfsum"] for f in (one, two))
+    assert first == second
+
+
+def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path):
+    options = {"model": base, "train_file": data / "small.jsonl", "use_cpu": True}
+    options |= {"max_steps": 40, "save_steps": 5, "batch_tokens": 40, "precision": "fp32"}
+    broken, unbroken = tmp_path / "broken", tmp_path / "unbroken"
+    run = subprocess.Popen([sys.executable, *launch(**options, output_dir=broken)])
+    while run.poll() is None and not (broken / "checkpoint-15").exists():
+        time.sleep(0.01)
+    for process in [*psutil.Process(run.pid).children(recursive=True), run]:
+        process.kill()
+    run.wait()
+    assert not (broken / "config.json").exists()
+    written = (broken / "checkpoint-5").stat().st_mtime_ns
+
+    for folder in (broken, unbroken):
+        tiny.python(*launch(**options, output_dir=folder))
+    assert (broken / "checkpoint-5").stat().st_mtime_ns == written
+    torch.testing.assert_close(tiny.weights(broken), tiny.weights(unbroken), atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("path", sorted(Path("recipes/accelerate").glob("*.yaml")), ids=str)
+def test_accelerate_accepts_every_config(path):
+    assert (load_config_from_file(str(path)).num_processes > 1) == (path.stem not in ("cpu", "gpu"))
