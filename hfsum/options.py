@@ -14,7 +14,7 @@ from hfsum.errors import UserError, suggestion
 
 T = TypeVar("T")
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -76,7 +76,7 @@ def _as(kind: Any, value: Any) -> Any:
     if choices := _choices(kind):
         return choices[str(value.value if isinstance(value, Enum) else value).lower()]
     if kind is bool:
-        return _TRUTH[str(value).lower()]
+        return TRUTH[str(value).lower()]
     if kind in (int, float) and isinstance(value, str | Real) and not isinstance(value, bool):
         if kind is int and (isinstance(value, Integral) or float(value).is_integer()):
             return int(float(value))

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import CommitOperationAdd, HfApi, get_token
 from huggingface_hub.errors import HFValidationError
@@ -31,6 +32,7 @@ def push(
     public: bool = False,
     token: str | None = None,
     revision: str | None = None,
+    commit_message: str | None = None,
 ) -> str:
     """Upload the model in `folder` with its card, in one commit, and return the repository's URL.
 
@@ -54,9 +56,23 @@ def push(
         uploads = [CommitOperationAdd(path.name, path) for path in files]
         uploads.append(CommitOperationAdd(CARD, card.encode()))
         api.create_commit(
-            repository.repo_id, uploads, commit_message="Upload the summarizer", revision=revision
+            repository.repo_id,
+            uploads,
+            commit_message=commit_message or "Upload the summarizer",
+            revision=revision,
         )
     return str(repository)
+
+
+def repository_name(folder: Path, hub_model_id: str | None) -> str:
+    return hub_model_id or folder.resolve().name
+
+
+def push_as_told(folder: Path, args: Any, **settings: Any) -> str:
+    """Push by the `hub_` fields of TrainingArguments, and by `settings` over those."""
+    told = {"token": args.hub_token, "revision": args.hub_revision}
+    told["public"] = args.hub_private_repo is False
+    return push(folder, repository_name(folder, args.hub_model_id), **told | settings)
 
 
 def _card(folder: Path) -> str:

@@ -4,10 +4,11 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from hfsum import __version__
 from hfsum.cli import evaluate, methods, push, summarize, train
-from hfsum.cli.flags import Parser, accept_other_flags
+from hfsum.cli.flags import Parser, accept_other_flags, with_switches_spelled_out
 from hfsum.cli.terminal import PlainFormatter
 from hfsum.errors import UserError, log
 
@@ -23,6 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if Path("/sys/kernel/mm/transparent_hugepage").exists():
+        os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # large tensors fault in far fewer pages
     try:
         _run(sys.argv[1:] if argv is None else list(argv))
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
@@ -51,5 +54,6 @@ def _run(argv: list[str]) -> None:
         command.add_arguments(subparser)
         if argv[:1] == [name] and command in (summarize, train, evaluate):
             accept_other_flags(subparser, argv)
+            argv = with_switches_spelled_out(subparser, argv)
     values = vars(parser.parse_args(argv))
     values.pop("run")(**values)

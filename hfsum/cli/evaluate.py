@@ -12,9 +12,9 @@ from hfsum.cli.terminal import as_json
 from hfsum.data import read_predictions
 from hfsum.errors import UserError, log
 from hfsum.files import atomic_text
-from hfsum.options import names, reject_unknown
+from hfsum.options import build, names, reject_unknown
 from hfsum.summarize.loading import check_exists, load, option_names
-from hfsum.summarize.settings import Reading
+from hfsum.summarize.settings import Reading, Running
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="Print JSON instead of a table.")
     parser.add_argument("--report", metavar="F.html", help="Also write the table as a web page.")
-    parser.add_argument("--seed", type=int, help="Fixes the intervals and p-values. Default: 0.")
     add_summarizing_flags(parser)
 
 
@@ -37,7 +36,6 @@ def run(
     predictions: Sequence[str] = (),
     json: bool = False,
     report: str | None = None,
-    seed: int = 0,
     **options: Any,
 ) -> None:
     from hfsum.metrics.comparison import compare
@@ -53,6 +51,7 @@ def run(
     own = {"model", "predictions", "json", "report", "seed", "dataset", "dataset_config", "split"}
     reject_unknown(options, own.union(names(Reading), *applicable.values()), " or ".join(systems))
     refuse_several_summaries(options)
+    seed = options["seed"] = build(Running, options).seed or 0  # for the intervals too
     sources = [data] if data else []
     refuse_overwriting_input(report, [*sources, *predictions])
 

@@ -2,11 +2,15 @@
 
 import argparse
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from itertools import pairwise
 from typing import Any, NoReturn
 
 from hfsum.errors import UserError
+from hfsum.options import TRUTH
+
+_SWITCH = "true|false"
 
 
 class Parser(argparse.ArgumentParser):
@@ -23,7 +27,10 @@ def add_flags(parser: argparse.ArgumentParser, title: str, *groups: type) -> Non
         bare: dict[str, Any] = {"nargs": "?", "const": True} if "bool" in str(item.type) else {}
         usual = f" Default: {item.default}." if item.default not in (None, False) else ""
         section.add_argument(
-            f"--{item.name}", metavar="X", help=item.metadata["help"] + usual, **bare
+            f"--{item.name}",
+            metavar=_SWITCH if item.type in (bool, bool | None) else "X",
+            help=item.metadata["help"] + usual,
+            **bare,
         )
 
 
@@ -42,3 +49,16 @@ def accept_other_flags(parser: argparse.ArgumentParser, argv: Iterable[str]) -> 
         flag = word.partition("=")[0]
         if re.fullmatch(r"--\w[\w-]*", flag) and flag not in parser._option_string_actions:
             parser.add_argument(flag, dest=flag[2:], nargs="?", const=True, help=argparse.SUPPRESS)
+
+
+def with_switches_spelled_out(parser: argparse.ArgumentParser, argv: Sequence[str]) -> list[str]:
+    """So that a switch such as --lora takes a following true or false, but never a file's name."""
+    words = list(argv)
+    for place, (word, following) in enumerate(pairwise(argv)):
+        action = parser._option_string_actions.get(word)
+        if action is None or action.const is not True or action.nargs != "?":
+            continue
+        is_switch = action.metavar == _SWITCH and following.lower() not in TRUTH
+        if is_switch or following.endswith((".yaml", ".yml")):
+            words[place] = f"{word}=true"
+    return words

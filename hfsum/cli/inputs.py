@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hfsum.data import is_single_document, read_dataset, read_documents
+from hfsum.data.sources import rereadable
 from hfsum.errors import UserError
 from hfsum.options import typed
 from hfsum.summarize.base import Progress
@@ -26,8 +28,8 @@ class Inputs:
         self.reading: Mapping[str, Any] = typed(Reading, options)
         if bool(sources) == bool(self.dataset):
             raise UserError("Name the input: a file, a folder or - for stdin, or else --dataset.")
-        pipes = [s for s in sources if s == "-" or not (Path(s).is_file() or Path(s).is_dir())]
-        self._held = {source: list(self._read(source)) for source in pipes}
+        read = partial(read_documents, split=self.split, **self.reading)
+        self._readers = {source: rereadable(source, partial(read, source)) for source in sources}
         self.count = sum(1 for _ in self)
         if not self.count:
             raise UserError(f"{self.dataset or ', '.join(sources)} has no rows.")
@@ -37,7 +39,7 @@ class Inputs:
         if len(self.sources) != 1:
             return False
         if self.sources[0] == "-":
-            return self._held["-"][0].origin == "stdin"
+            return next(iter(self)).origin == "stdin"
         return is_single_document(self.sources[0])
 
     def __iter__(self) -> Iterator[Document]:
@@ -45,7 +47,7 @@ class Inputs:
             yield from read_dataset(self.dataset, self.config, self.split, **self.reading)
         namesakes = len({Path(source).name for source in self.sources}) < len(self.sources)
         for source in self.sources:
-            for document in self._held[source] if source in self._held else self._read(source):
+            for document in self._readers[source]():
                 by_path = namesakes and is_single_document(source)
                 yield replace(document, id=source) if by_path else document
 
@@ -53,9 +55,6 @@ class Inputs:
     def progress(self, description: str) -> Iterator[Progress]:
         with progress_bar(description, self.count, unit="doc", delay=3, leave=False) as bar:
             yield bar.update
-
-    def _read(self, source: str) -> Iterator[Document]:
-        return read_documents(source, split=self.split, **self.reading)
 
 
 def refuse_overwriting_input(output: str | None, sources: Sequence[str]) -> None:

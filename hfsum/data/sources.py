@@ -82,6 +82,15 @@ def is_single_document(source: str | Path) -> bool:
     return format_suffix(source) not in _ROW_READERS
 
 
+def rereadable(
+    source: str, read: Callable[[], Iterator[Document]]
+) -> Callable[[], Iterator[Document]]:
+    """`read`, to call again and again. What comes from a pipe is read now, and held in memory."""
+    if source != STDIN and (_is_folder(Path(source)) or os.path.isfile(source)):  # noqa: PTH113
+        return read
+    return list(read()).__iter__
+
+
 def file_rows(path: str | Path, header_keys: frozenset[str]) -> Iterator[Row]:
     """The rows of a data file, which is JSON Lines unless its extension says otherwise."""
     return _ROW_READERS.get(format_suffix(path), _json_file_rows)(path, header_keys)

@@ -11,6 +11,7 @@ from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel
 
 from hfsum.decoding.batches import pad, runs
 from hfsum.decoding.linear import Precision
+from hfsum.decoding.quirks import prepare_call
 from hfsum.decoding.scorers import end_tokens
 from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
 from hfsum.decoding.stepper import Scorer
@@ -138,6 +139,7 @@ class Engine:
             attention_mask=present.long(),
             generation_config=config,
             logits_processor=LogitsProcessorList(scorers),
+            **prepare_call(self._plain, tokens),
             **arguments,
         )[:, 1:].tolist()
         ends, each = end_tokens(config), config.num_return_sequences

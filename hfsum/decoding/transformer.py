@@ -7,7 +7,7 @@ its position embedding read the state of the stepper that made the call.
 import copy
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -23,7 +23,8 @@ from hfsum.decoding.view import inference_view, pack
 
 MODEL_TYPES = ("t5", "mt5", "bart", "mbart", "pegasus", "marian")
 
-_GROUP_TOKENS = 1024  # on a CPU: enough rows for full speed, and few enough to stay in its cache
+# Tokens encoded at once: enough for full speed, and on a CPU few enough to stay in its cache.
+_CPU_GROUP_TOKENS, _GPU_GROUP_TOKENS = 1024, 8192
 _ATTENTION = "hfsum_step"
 _stepping: ContextVar["TransformerStepper"] = ContextVar("stepping")
 
@@ -47,7 +48,7 @@ class SteppedTransformer:
             for name in names:
                 setattr(attention, name, nn.Identity())
         self.head_size = getattr(crossing[0], "head_dim", None) or model.config.d_kv
-        self.cached_values = sum(projection.out_features for projection in self.projections)
+        self.cached_values = sum(cast(int, each.out_features) for each in self.projections)
         self.blank = torch.zeros(1, 1, self.head_size, dtype=self.dtype, device=self.device)
 
         config = copy.deepcopy(decoder.config)
@@ -55,11 +56,11 @@ class SteppedTransformer:
         for module in (decoder, *attentions):
             module.config = config
 
-        self.distance_bias: _RelativeBias | None = None
+        self.distance_bias: Callable[[int, int], Tensor] | None = None
         if hasattr(decoder, "embed_positions"):
             decoder.embed_positions = _CurrentPosition(decoder.embed_positions)
         else:
-            self.distance_bias = _RelativeBias(copy.copy(attentions[0]).compute_bias)
+            self.distance_bias = copy.copy(attentions[0]).compute_bias
             attentions[0].compute_bias = lambda *_, **__: self.blank
             first = next(m for m in self.encoder.modules() if hasattr(m, "compute_bias"))
             first.compute_bias = _RelativeBias(first.compute_bias)
@@ -73,9 +74,8 @@ class SteppedTransformer:
 
     def start(self, sources: Sequence[Sequence[int]], width: int, steps: int) -> Stepper:
         """Encode the sources, longest first, for up to `steps` steps of `width` hypotheses."""
-        groups = [sources]
-        if self.device.type == "cpu":
-            groups = list(runs(sources, lambda first: _GROUP_TOKENS // len(first)))
+        tokens = _CPU_GROUP_TOKENS if self.device.type == "cpu" else _GPU_GROUP_TOKENS
+        groups = runs(sources, lambda first: tokens // len(first))
         cache = SourceCache([self.encode(group) for group in groups])
         if self.device.type == "cuda":
             stepper = TransformerStepper(self, cache, width, steps, static=True)
@@ -106,7 +106,7 @@ class TransformerStepper:
         self.summaries = SummaryCache(sources, width, steps, static)
         self.distance_bias = None
         if owner.distance_bias is not None:
-            self.distance_bias = owner.distance_bias(steps, steps)[0, :, :, 0].contiguous()
+            self.distance_bias = owner.distance_bias(steps, 1)[0, :, :, 0].contiguous()
 
     def step(self, tokens: Tensor) -> Tensor:
         logits = self.forward(tokens)

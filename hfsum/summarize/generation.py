@@ -23,6 +23,7 @@ SETTINGS = {name for name in vars(GenerationConfig()) if not name.startswith("_"
 }
 
 _DEFAULTS = {"num_beams": 4, "max_new_tokens": 256}  # as in the pipeline of transformers 4
+_REMOVED = {"num_beam_groups": 1, "penalty_alpha": 0, "force_words_ids": [], "constraints": []}
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p", "typical_p")
 
 
@@ -32,6 +33,8 @@ def overlay(*layers: Mapping[str, Any]) -> dict[str, Any]:
     for layer in layers:
         given = {name: value for name, value in layer.items() if value is not None}
         if config := given.pop("generation_config", None):
+            if not isinstance(config, GenerationConfig):
+                raise UserError(f"generation_config is {config!r}. Give a GenerationConfig.")
             given = overlay(_set_values(config), given)
         for twins in (("max_length", "max_new_tokens"), ("min_length", "min_new_tokens")):
             if not given.keys().isdisjoint(twins):
@@ -73,9 +76,7 @@ class Generation:
         rare = {name: from_json(options[name]) for name in SETTINGS - names(Decoding) & {*options}}
         asked = rare | typed(Decoding, options)
         settings = overlay(checkpoint_settings(model), asked)
-        idle = asked.keys() & _SAMPLING
-        if idle and not settings.get("do_sample") and "do_sample" not in asked:
-            raise UserError(f"{min(idle)} applies only to sampling. Set do_sample as well.")
+        _check_values(asked, settings, model.get_output_embeddings().weight.shape[0])
 
         asked_shortest, asked_longest = (_tokens(asked, end) is not None for end in ("min", "max"))
         shortest, longest = _tokens(settings, "min") or 0, _tokens(settings, "max") or 1
@@ -101,6 +102,28 @@ class Generation:
         if not self.asked_longest:
             longest = min(longest, shortest + math.ceil(max_length_ratio * source_tokens))
         return Limits(shortest, longest)
+
+
+def _check_values(asked: Mapping[str, Any], settings: Mapping[str, Any], vocabulary: int) -> None:
+    idle = asked.keys() & _SAMPLING
+    if idle and not settings.get("do_sample") and "do_sample" not in asked:
+        raise UserError(f"{min(idle)} applies only to sampling. Set do_sample as well.")
+    if settings.get("do_sample") and settings.get("temperature") == 0:
+        raise UserError("Sampling needs a temperature above 0. For none, set do_sample to false.")
+    if asked.get("top_p", 1) > 1:
+        raise UserError(f"top_p is {asked['top_p']}. Give a probability, from 0 to 1.")
+    for name, off in _REMOVED.items():
+        if asked.get(name, off) != off:
+            raise UserError(f"{name} asks for a search that transformers 5 removed. Leave it out.")
+    for name, value in asked.items():
+        if name.endswith(("_id", "_ids", "suppress_tokens")) and not _are_tokens(value, vocabulary):
+            raise UserError(f"{name} is {value!r}. Give token ids, from 0 to {vocabulary - 1}.")
+
+
+def _are_tokens(value: Any, vocabulary: int) -> bool:
+    if isinstance(value, list | tuple):
+        return all(_are_tokens(item, vocabulary) for item in value)
+    return isinstance(value, int) and 0 <= value < vocabulary
 
 
 def _tokens(settings: Mapping[str, Any], end: str) -> int | None:

@@ -25,9 +25,8 @@ from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
 from hfsum.text.endings import without_unfinished_sentence
 
-OPTIONS = (
-    names(Reading, Running) | SETTINGS | STOCK_ARGUMENTS | {"generation_config", "logits_processor"}
-)
+OPTIONS = names(Reading, Running) | SETTINGS
+_PYTHON_OPTIONS = OPTIONS | STOCK_ARGUMENTS | {"generation_config", "logits_processor"}
 
 
 class Generator(Summarizer):
@@ -41,7 +40,7 @@ class Generator(Summarizer):
 
     @classmethod
     def from_pretrained(cls, name: str, options: Mapping[str, Any]) -> Self:
-        reject_unknown(options, OPTIONS, "a generator")
+        reject_unknown(options, _PYTHON_OPTIONS, "a generator")
         typed(Decoding, options)
         device = _device(build(Running, options).device)
         config = load_config(name)
@@ -56,12 +55,14 @@ class Generator(Summarizer):
         self, documents: Iterable[Document], options: Mapping[str, Any], progress: Progress
     ) -> Iterator[tuple[Document, list[Summary]]]:
         job = self._job(options)
+        if job.running.seed is not None:
+            torch.manual_seed(job.running.seed)
         for chunk in chunks(documents):
             yield from zip(chunk, job.summarize(chunk, progress), strict=True)
         job.report()
 
     def _job(self, call_options: Mapping[str, Any]) -> "_Job":
-        reject_unknown({**self.options, **call_options}, OPTIONS, "a generator")
+        reject_unknown({**self.options, **call_options}, _PYTHON_OPTIONS, "a generator")
         options = overlay(self.options, call_options)
         running = build(Running, options)
         if running.device:

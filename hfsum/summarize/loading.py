@@ -23,7 +23,7 @@ def load(model: str | PathLike[str] = DEFAULT_SUMMARIZER, **options: Any) -> Sum
 
 
 def option_names(model: str) -> set[str]:
-    """The options that apply to `model`, without loading it."""
+    """The flags that apply to `model`, without loading it."""
     if method := _training_free(model):
         return extractive.option_names(method)
     from hfsum.summarize.generative import OPTIONS

@@ -32,6 +32,7 @@ class Running:
     precision: Literal["fp32", "bf16", "int8"] | None = option(
         None, "fp32, bf16 or int8. The last two are faster and can change the wording."
     )
+    seed: int | None = option(None, "Makes sampling repeatable.", minimum=0)
     batch_size: int | None = option(None, "Documents at a time; by default what fits.", minimum=1)
     device: str | None = option(None, "cpu, cuda, cuda:1, mps; by default a GPU if there is one.")
 
@@ -50,7 +51,7 @@ class Decoding:
     no_repeat_ngram_size: int | None = option(None, "Never repeat this many tokens.", minimum=0)
     repetition_penalty: float | None = option(None, "Above 1 discourages repeats.", minimum=0.01)
     do_sample: bool | None = option(None, "Sample instead of searching.")
-    temperature: float | None = option(None, "Below 1 sharpens sampling.", minimum=0.001)
+    temperature: float | None = option(None, "Below 1 sharpens sampling.", minimum=0)
     top_k: int | None = option(None, "Sample from this many tokens; 0 for all.", minimum=0)
     top_p: float | None = option(None, "Sample from this much probability.", minimum=0)
     num_return_sequences: int | None = option(None, "Summaries each (Python only).", minimum=1)

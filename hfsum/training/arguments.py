@@ -6,10 +6,11 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
-from transformers import TrainingArguments
+from transformers import Trainer, TrainingArguments
+from transformers.integrations import get_available_reporting_integrations
 
 from hfsum.decoding.linear import has_fast_bf16
-from hfsum.errors import UserError, first_line, suggestion
+from hfsum.errors import UserError, first_line, log, suggestion
 from hfsum.metrics.scorer import METRICS
 from hfsum.options import names, typed
 from hfsum.training.settings import Training
@@ -20,6 +21,11 @@ _POSITIVE = (
     *("per_device_train_batch_size", "per_device_eval_batch_size", "gradient_accumulation_steps"),
     *("num_train_epochs", "eval_steps", "save_steps", "logging_steps"),
 )
+_RANGES = {
+    **dict.fromkeys(("learning_rate", "weight_decay", "adam_epsilon"), (0, math.inf)),
+    **dict.fromkeys(("label_smoothing_factor", "adam_beta1", "adam_beta2"), (0, 1)),
+    **dict.fromkeys(("seed", "data_seed"), (0, 2**32)),
+}
 _MOST_VALIDATIONS = 10
 _LONGEST_UNSAVED = 500  # steps
 
@@ -31,8 +37,13 @@ def given_arguments(values: Mapping[str, Any]) -> dict[str, Any]:
     for name in given.keys() & _POSITIVE:
         if given[name] <= 0:
             raise UserError(f"{name} is {given[name]}. Give a number above 0.")
-    if given.get("max_steps") == 0 or given.get("learning_rate", 0) < 0:
-        raise UserError("max_steps cannot be 0, nor learning_rate below 0.")
+    for name in given.keys() & _RANGES:
+        if not _RANGES[name][0] <= given[name] < _RANGES[name][1]:
+            raise UserError(
+                "{} is {}. Give from {} to below {}.".format(name, given[name], *_RANGES[name])
+            )
+    if given.get("max_steps") == 0:
+        raise UserError("max_steps is 0. Give 1 or more.")
     metric = given.get("metric_for_best_model", "loss").removeprefix("eval_")
     if metric not in (known := ("loss", *METRICS)):
         raise UserError(f"metric_for_best_model is {metric!r}. {suggestion(metric, known)}")
@@ -50,19 +61,26 @@ def training_arguments(
         "logging_steps": 10,
         "disable_tqdm": False,
         "ddp_find_unused_parameters": False,
-        "save_total_limit": None if keeps_checkpoints(given) else 1,
         "metric_for_best_model": "rougeLsum" if validates else None,
         **defaults,
         **given,
     }
     if not validates and (given.get("eval_strategy", "no") != "no" or "eval_steps" in given):
         raise UserError("Evaluating needs validation data. Give --validation_file.")
-    # `schedule` sets these, once the number of steps is known.
-    chosen |= {"load_best_model_at_end": False, "eval_strategy": "no"}
+    # `schedule` settles these, once the number of steps is known.
+    chosen |= {"load_best_model_at_end": False, "eval_strategy": "steps" if validates else "no"}
     try:
         args = TrainingArguments(**chosen)
+        if args.optim.startswith(("adam", "paged", "lion", "rmsprop")):
+            Trainer.get_optimizer_cls_and_kwargs(args)  # fails now if its library is missing
     except (ValueError, ImportError) as error:
-        raise UserError(f"The training arguments conflict: {first_line(error)}") from error
+        raise UserError(f"The training arguments cannot work: {first_line(error)}") from error
+    if missing := set(args.report_to) - set(get_available_reporting_integrations()):
+        raise UserError(f"report_to names {min(missing)}, which is not installed. Install it.")
+    if args.mixed_precision == "bf16" and (
+        settings.precision == "fp32" or given.get("bf16") is False
+    ):
+        raise UserError("The accelerate config asks for bf16. Launch with --mixed_precision no.")
     if args.world_size != int(os.environ.get("WORLD_SIZE", 1)):
         raise UserError("The launched processes did not join. Use a config in recipes/accelerate.")
     return args
@@ -89,11 +107,8 @@ def schedule(
         setattr(args, f"{kind}_strategy", kinds("steps" if strategy == "epoch" else strategy))
     can_choose = args.eval_strategy != "no" and args.save_strategy != "no"
     args.load_best_model_at_end = can_choose and given.get("load_best_model_at_end", True)
-
-
-def keeps_checkpoints(given: Mapping[str, Any]) -> bool:
-    """Checkpoints outlast the run only if the user asked for them."""
-    return not given.keys().isdisjoint({"save_steps", "save_strategy", "save_total_limit"})
+    if validates and not args.load_best_model_at_end:
+        log.warning("With these settings the last weights are kept, and not the best.")
 
 
 def _wants_bf16(settings: Training, on_cpu: bool) -> bool:

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from torch import Tensor
+from transformers import PreTrainedModel
+from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from hfsum.decoding.batches import pad
 from hfsum.training.examples import Examples
@@ -73,18 +76,21 @@ class StepSampler:
         pools = np.cumsum(self.costs[order]) // (self.budget * _POOL_STEPS)
         scale = np.log(np.maximum(1, self.source_lengths[order])) / np.log(_LENGTH_STEP)
         classes = (scale + chance.random()).astype(int)
-        there_and_back = self.target_lengths[order] * (-1) ** classes
-        return np.lexsort((there_and_back, classes, pools))
+        # Up, then down, so that a step across a boundary does not pad the shortest to the longest.
+        targets = self.target_lengths[order] * (-1) ** classes
+        return np.lexsort((targets, classes * (-1) ** pools, pools))
 
 
-@dataclass(frozen=True)
 class Batches:
-    """Turns lists of indices into padded tensors."""
+    """Turns lists of indices into the padded tensors that `model` takes."""
 
-    examples: Examples
-    pad_token_id: int
-    decoder_inputs: Callable[[Tensor], Tensor]
-    """From labels to the tokens that the decoder is fed."""
+    def __init__(self, examples: Examples, model: PreTrainedModel) -> None:
+        self.examples, self.pad_token_id = examples, model.config.pad_token_id
+        start = model.generation_config.decoder_start_token_id
+        usual = partial(
+            shift_tokens_right, pad_token_id=self.pad_token_id, decoder_start_token_id=start
+        )
+        self.decoder_inputs = getattr(model, "prepare_decoder_input_ids_from_labels", usual)
 
     def __len__(self) -> int:
         return len(self.examples)

@@ -4,6 +4,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import torch
+from torch.distributed.tensor import DTensor
 from transformers import Trainer
 from transformers.trainer_utils import rotate_checkpoints
 
@@ -21,16 +23,25 @@ NOT_FINITE = (
 class AtomicTrainer(Trainer):
     _staging: Path | None = None
 
-    def check_finite(self, model: Any) -> None:
-        if not all(weight.sum().isfinite() for weight in model.parameters()):
+    def check_finite(self) -> None:
+        shards = (w.to_local() if isinstance(w, DTensor) else w for w in self.model.parameters())
+        total = torch.stack([shard.detach().sum().float() for shard in shards]).sum()
+        if not self.accelerator.reduce(total).isfinite():
             raise UserError(NOT_FINITE.format(step=self.state.global_step))
+
+    def _init_training_state(self, *args: Any, **kwargs: Any) -> Any:
+        """A resumed state names its best checkpoint by a path, which is stale if the run moved."""
+        progress = super()._init_training_state(*args, **kwargs)
+        best = Path(self.args.output_dir, f"checkpoint-{self.state.best_global_step}")
+        if best.is_dir():
+            self.state.best_model_checkpoint = str(best)
+        return progress
 
     def _get_output_dir(self, trial: Any) -> str:
         return str(self._staging or super()._get_output_dir(trial))
 
     def _save_checkpoint(self, model: Any, trial: Any) -> None:
-        if not self.is_fsdp_enabled:
-            self.check_finite(self.model)
+        self.check_finite()
         folder, name = Path(self._get_output_dir(trial)), f"checkpoint-{self.state.global_step}"
         staging, best = folder / PARTIAL, self.state.best_model_checkpoint
         if self.args.should_save:

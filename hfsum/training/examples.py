@@ -35,6 +35,7 @@ class Example(NamedTuple):
 
 class Examples:
     def __init__(self, corpus: Corpus, processor: Processor) -> None:
+        self.corpus, self.processor = corpus, processor
         if len(corpus) < _WORTH_CACHING:
             self.table = pa.Table.from_batches(_tokenized(corpus, processor), _SCHEMA)
         else:

@@ -39,39 +39,38 @@ class RunFolder:
         if not existing.is_dir():
             raise UserError(f"{existing} is a file. output_dir must be a folder.")
 
-        stopped = json.loads((path / RUN).read_bytes()) if (path / RUN).is_file() else None
+        marker = json.loads((path / RUN).read_bytes()) if (path / RUN).is_file() else {}
+        stopped, has_work = marker.get("settings"), checkpoints(path) or (path / STAGES).exists()
         self.resumes = told_to_resume or stopped == self.settings
         """Whether the checkpoints and finished stages found here are this run's."""
-        if overwrite or stopped == self.settings:
+        self.inherited: bool = self.resumes and marker.get("inherited", bool(has_work))
+        """Whether it began with checkpoints that hfsum did not write, and so must delete none."""
+        if overwrite or (has_work and stopped == self.settings):
             return
         if (path / CONFIG).exists():
             raise UserError(f"{path} already holds a finished model. {_WAYS_OUT}")
-        if stopped is None:
+        if stopped is None or not has_work:
             self._refuse_other_files(told_to_resume)
-        elif checkpoints(path) or (path / STAGES).exists():
-            keys = stopped.keys() | self.settings.keys()
-            changed = ", ".join(sorted(k for k in keys if stopped.get(k) != self.settings.get(k)))
-            if not told_to_resume:
-                raise UserError(
-                    f"{path} holds a stopped run that differs in {changed}. "
-                    f"Run its own command to resume it. Or: {_WAYS_OUT}"
-                )
-            log.warning(f"Resuming a run that differed in {changed}.")
+            return
+        keys = stopped.keys() | self.settings.keys()
+        changed = ", ".join(sorted(k for k in keys if stopped.get(k) != self.settings.get(k)))
+        if not told_to_resume:
+            raise UserError(
+                f"{path} holds a stopped run that differs in {changed}. "
+                f"Run its own command to resume it. Or: {_WAYS_OUT}"
+            )
+        log.warning(f"Resuming a run that differed in {changed}.")
 
     def _refuse_other_files(self, told_to_resume: bool) -> None:
-        others = {entry for entry in self.path.glob("*") if not entry.name.startswith(".")}
-        if told_to_resume and checkpoints(self.path):
-            return
-        if others:
-            raise UserError(
-                f"{self.path} holds other files, such as {min(others).name}. {_WAYS_OUT}"
-            )
+        expected = [self.path / RUN, *(checkpoints(self.path) if told_to_resume else [])]
+        if others := sorted(set(self.path.glob("[!.]*")).difference(expected)):
+            raise UserError(f"{self.path} holds other files, such as {others[0].name}. {_WAYS_OUT}")
 
     def claim(self) -> None:
         if not self.resumes:
             self._remove_work(self.path / STAGES, *checkpoints(self.path))
         with atomic_text(self.path / RUN) as stream:
-            json.dump(self.settings, stream, indent=2)
+            json.dump({"settings": self.settings, "inherited": self.inherited}, stream, indent=2)
 
     def release(self, keep_checkpoints: bool) -> None:
         if not keep_checkpoints:

@@ -1,10 +1,11 @@
 """What the stages of one training run share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from accelerate import PartialState
 from transformers import TrainerCallback, TrainingArguments
 
 from hfsum.errors import UserError, log
@@ -31,13 +32,29 @@ class Job:
     folder: RunFolder
     claimed: bool = False
 
+    @property
+    def keeps_checkpoints(self) -> bool:
+        """Checkpoints outlast the run only if the user asked for them, or brought them."""
+        asked = self.arguments.keys() & {"save_steps", "save_strategy", "save_total_limit"}
+        return bool(asked) or self.folder.inherited
+
+    def examples(self, processor: Processor) -> Examples:
+        """The training tokens. Call it before loading weights: it refuses what cannot be read."""
+        with PartialState().main_process_first():
+            if self.validation is not None:
+                Examples(self.validation, replace(processor, long_input="truncate"))
+            examples = Examples(self.train, processor)
+        _report_overflow(examples, processor)
+        return examples
+
     def training_arguments(self, folder: Path, **defaults: Any) -> TrainingArguments:
         validates = self.validation is not None
         defaults["output_dir"] = str(folder)
+        defaults["save_total_limit"] = None if self.keeps_checkpoints else 1
         return training_arguments(self.arguments, self.settings, validates, **defaults)
 
     def fit(
-        self, model: Any, processor: Processor, folder: Path, batch_size: int, **defaults: Any
+        self, model: Any, examples: Examples, folder: Path, batch_size: int, **defaults: Any
     ) -> None:
         """Train `model`, and save its best weights in `folder`.
 
@@ -48,22 +65,19 @@ class Job:
         trainer = SummarizationTrainer(
             model,
             args,
-            self.train,
+            examples,
             self.validation,
-            processor,
-            self.settings.objective,
+            objective=self.settings.objective,
             generation=self.generation,
             group_by_length=self.arguments.get("train_sampling_strategy") != "random",
             callbacks=[_SaveWhatIsValidated()],
         )
         trainer.record |= {"method": self.method, "dataset": self._public_dataset()}
-        examples = trainer.train_dataset
         if "per_device_train_batch_size" not in self.arguments:
             mean = (examples.lengths("source") + examples.lengths("target")).mean()
             usual = min(_MOST_BATCH_TOKENS, round(batch_size * mean))
             trainer.batch_tokens = self.settings.batch_tokens or usual
         schedule(args, self.arguments, trainer.sampler.steps, self.validation is not None)
-        _report_overflow(examples, processor)
 
         resume = self._checkpoint_to_resume(folder)
         trainer.accelerator.wait_for_everyone()  # so that all have seen the folder as it was

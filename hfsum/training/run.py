@@ -2,28 +2,25 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from transformers import set_seed
 
-from hfsum.checkpoint.hub import check_can_push, push
-from hfsum.data import dataset_splits, read_dataset, read_documents
+from hfsum.checkpoint.hub import check_can_push, push_as_told, repository_name
 from hfsum.errors import UserError, log
 from hfsum.methods import DEFAULT_METHOD, find_method
 from hfsum.options import build, names, reject_unknown, typed
 from hfsum.summarize.settings import Decoding, Reading
-from hfsum.text.document import Document
 from hfsum.training import arguments
-from hfsum.training.corpus import Corpus
 from hfsum.training.folder import RunFolder
 from hfsum.training.job import Job
 from hfsum.training.objectives import find_objective
 from hfsum.training.recipe import read_recipe
 from hfsum.training.settings import Training
+from hfsum.training.splits import read_corpora
 
 _NO_EFFECT_ON_WEIGHTS = (
     *("output_dir", "train_file", "validation_file", "resume_from", "overwrite", "push", "public"),
@@ -50,13 +47,12 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     if settings.batch_tokens and "per_device_train_batch_size" in given:
         raise UserError("Give batch_tokens or per_device_train_batch_size, not both.")
     output = Path(settings.output_dir)
-    repository = given.get("hub_model_id") or output.resolve().name
     if settings.push_to_hub:
-        check_can_push(repository, given.get("hub_token"))
+        check_can_push(repository_name(output, given.get("hub_model_id")), given.get("hub_token"))
     if int(os.environ.get("RANK", 0)):
         log.setLevel(logging.ERROR)
 
-    training, validation = _corpora(settings, typed(Reading, values))
+    training, validation = read_corpora(settings, typed(Reading, values))
     identity = {k: str(v) for k, v in values.items() if not k.startswith(_NO_EFFECT_ON_WEIGHTS)}
     identity["the data"] = training.digest + (validation.digest if validation else "")
     identity["the process count"] = os.environ.get("WORLD_SIZE", "1")
@@ -69,13 +65,10 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     set_seed(args.seed)
     plan.run(job)
     if args.should_save:
-        folder.release(arguments.keeps_checkpoints(given))
+        folder.release(job.keeps_checkpoints)
         log.info(f"The model is in {output}.")
     if settings.push_to_hub and args.process_index == 0:
-        public = settings.public or args.hub_private_repo is False
-        url = push(
-            output, repository, public=public, token=args.hub_token, revision=args.hub_revision
-        )
+        url = push_as_told(output, args, **{"public": True} if settings.public else {})
         log.info(f"Pushed to {url}.")
     return output
 
@@ -93,35 +86,3 @@ def _merge(recipe: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]
         if name in given:
             recipe = {key: value for key, value in recipe.items() if key not in replaced}
     return {name: value for name, value in recipe.items() if value is not None} | given
-
-
-def _corpora(settings: Training, reading: Mapping[str, Any]) -> tuple[Corpus, Corpus | None]:
-    if bool(settings.train_file) == bool(settings.dataset):
-        raise UserError("Give the training data as either --train_file or --dataset.")
-
-    def corpus(file: str | None, split: str, **size: int) -> Corpus:
-        def read() -> Iterable[Document]:
-            if file:
-                return read_documents(file, split=split, **reading)
-            return read_dataset(str(settings.dataset), settings.dataset_config, split, **reading)
-
-        once = file is not None and not (Path(file).is_file() or Path(file).is_dir())  # a pipe
-        source = partial(iter, list(read())) if once else read
-        return Corpus(source, file or f"the {split} split of {settings.dataset}", **size)
-
-    training = corpus(settings.train_file, settings.train_split)
-    split = settings.validation_split
-    if not settings.validation_file and not (
-        settings.dataset
-        and (
-            split != "validation"
-            or split in dataset_splits(settings.dataset, settings.dataset_config)
-        )
-    ):
-        return training, None
-    whole = corpus(settings.validation_file, split, sample_size=settings.max_eval_samples)
-    if len(whole) > len(whole.sample):
-        log.info(
-            f"Validating on {len(whole.sample):,} of {len(whole):,} documents (max_eval_samples)."
-        )
-    return training, Corpus.of(whole.sample, "the validation data")

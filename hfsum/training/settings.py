@@ -16,7 +16,7 @@ class Training:
     dataset: str | None = option(None, "A Hub data set, in place of the files.")
     dataset_config: str | None = option(None, "The data set's configuration.")
     train_split: str = option("train", "The split to train on.")
-    validation_split: str = option("validation", "The split to validate on, if there is one.")
+    validation_split: str | None = option(None, "By default validation, if there is one.")
     max_eval_samples: int = option(1000, "The most validation documents to use.", minimum=1)
     max_source_length: int | None = option(None, "The window in tokens.", minimum=1)
     max_target_length: int | None = option(None, "The most tokens in a summary.", minimum=2)
@@ -32,7 +32,7 @@ class Training:
     resume_from_checkpoint: bool | str | None = option(
         None, "A checkpoint-N folder. Rerunning a stopped command resumes without this."
     )
-    overwrite_output_dir: bool = option(False, "Replace what output_dir holds.")
+    overwrite_output_dir: bool = option(False, "Replace the model or other run in output_dir.")
     push_to_hub: bool = option(False, "Upload the finished model to hub_model_id.")
     public: bool = option(False, "Make a new Hub repository public.")
 
@@ -44,4 +44,4 @@ class Pretrained:
     model: str = option("google-t5/t5-small", "The checkpoint or Hub model to start from.")
     prefix: str | None = option(None, "Text put before each document; the model's own by default.")
     lora: bool = option(False, "Train LoRA adapters on every linear layer; they are saved merged.")
-    lora_rank: int = option(16, "The rank of the adapters.", minimum=1)
+    lora_rank: int | None = option(None, "The rank of the adapters; 16 by default.", minimum=1)

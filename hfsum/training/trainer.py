@@ -4,29 +4,24 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import torch
-from accelerate.utils import gather_object
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 from transformers import PrinterCallback, ProgressCallback, TrainingArguments
-from transformers.models.bart.modeling_bart import shift_tokens_right
 
-from hfsum.checkpoint.hub import push
+from hfsum.checkpoint.hub import push_as_told
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
 from hfsum.methods import DEFAULT_METHOD
-from hfsum.metrics.rouge import rouge
 from hfsum.metrics.scorer import METRICS
 from hfsum.models.loading import load_processor
 from hfsum.models.processor import Processor
 from hfsum.summarize.generation import Generation, as_config, checkpoint_settings, overlay
 from hfsum.summarize.generative import Generator
-from hfsum.summarize.progress import progress_bar
 from hfsum.training.batching import Batches, StepSampler
 from hfsum.training.checkpoints import NOT_FINITE, AtomicTrainer
 from hfsum.training.corpus import Corpus
@@ -37,7 +32,13 @@ from hfsum.training.objectives import Objective, find_objective
 from hfsum.training.objectives.base import Batch
 from hfsum.training.progress import Progress
 from hfsum.training.snapshot import base_of, snapshot
+from hfsum.training.validation import validate
 
+_SEQ2SEQ_ARGUMENTS = {
+    "generation_config": "generation_config",
+    "max_length": "generation_max_length",
+    "num_beams": "generation_num_beams",
+}
 _PATIENCE = 10  # batches with a non-finite loss in a row; fp16's scaler recovers from a few
 
 
@@ -83,17 +84,14 @@ class SummarizationTrainer(AtomicTrainer):
         self.record: dict[str, Any] = {"method": DEFAULT_METHOD, **_provenance(base)}
         """What the saved config and model card say about this run."""
 
-        corpus = None if train_dataset is None else Corpus.of(train_dataset, "train_dataset")
-        self.processor = _processor(base, processing_class, corpus)
-        self.generation = dict(generation or {})
-        examples = None
-        if corpus is not None:
-            self.generation = overlay(
-                generation_settings(self.processor, corpus.sample), self.generation
-            )
-            self.record |= {"examples": len(corpus), "language": corpus.sample[0].language}
-            with args.main_process_first():
-                examples = Examples(corpus, self.processor)
+        with args.main_process_first():
+            self.processor, examples = _tokenized(base, processing_class, train_dataset)
+        asked = {name: getattr(args, flag, None) for name, flag in _SEQ2SEQ_ARGUMENTS.items()}
+        self.generation = overlay(asked, generation or {})
+        if examples is not None:
+            sample = examples.corpus.sample
+            self.generation = overlay(generation_settings(self.processor, sample), self.generation)
+            self.record |= {"examples": len(examples), "language": sample[0].language}
         Generation.resolve(base, self.processor, self.generation)  # fails now, not after training
 
         super().__init__(
@@ -136,7 +134,7 @@ class SummarizationTrainer(AtomicTrainer):
 
     def get_train_dataloader(self) -> DataLoader:
         return DataLoader(
-            self._batches(self.train_dataset),  # type: ignore[arg-type]
+            Batches(self.train_dataset, base_of(self.blueprint)),  # type: ignore[arg-type]
             batch_sampler=self.sampler,
             collate_fn=dict,
             num_workers=self.args.dataloader_num_workers,
@@ -174,29 +172,34 @@ class SummarizationTrainer(AtomicTrainer):
         super().log(logs, start_time)
 
     def evaluate(
-        self, eval_dataset: Any = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
+        self,
+        eval_dataset: Any = None,
+        ignore_keys: Any = None,
+        metric_key_prefix: str = "eval",
+        **generation: Any,
     ) -> dict[str, float]:
         """The loss, and the ROUGE that `hfsum evaluate` would give the model saved now."""
         rows = self.eval_dataset if eval_dataset is None else eval_dataset
         if rows is None:
             raise UserError("There is nothing to evaluate on. Give an eval_dataset.")
-        began, documents = time.perf_counter(), list(Corpus.of(rows, "eval_dataset"))
-        own = documents[self.args.process_index :: self.args.world_size]
-        model = self.snapshot()
-        with torch.random.fork_rng(devices=[model.device] if model.device.type == "cuda" else []):
-            shares = gather_object([(self._summaries(model, own), self._summed_loss(model, own))])
-        count = len(shares)
-        texts = [shares[index % count][0][index // count] for index in range(len(documents))]
-        references = [document.references for document in documents]
-        result = rouge(texts, references, language=documents[0].declared_language)
-        total, units = np.sum([loss for _, loss in shares], axis=0)
-
-        scores = {name: result[name] for name in (*METRICS, "count")}
-        scores |= {"loss": float(total / units), "runtime": time.perf_counter() - began}
+        began, model = time.perf_counter(), self.snapshot()
+        scores = validate(
+            Generator(model, self.processor, generation),
+            self.objective,
+            list(Corpus.of(rows, "eval_dataset")),
+            self.args,
+        )
+        scores["runtime"] = time.perf_counter() - began
         metrics = {f"{metric_key_prefix}_{name}": value for name, value in scores.items()}
         self.log(dict(metrics))
         self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def predict(self, *_: Any, **__: Any) -> NoReturn:
+        raise UserError(
+            "For scores, call evaluate(rows). For summaries, call save_model(folder) and then "
+            "hfsum.load(folder)(rows)."
+        )
 
     def snapshot(self) -> Any:
         """A plain model with the current weights, and the settings that it will be saved with."""
@@ -216,9 +219,9 @@ class SummarizationTrainer(AtomicTrainer):
         if self.args.push_to_hub:
             self._push(folder)
 
-    def push_to_hub(self, *, token: str | None = None, revision: str | None = None) -> str | None:
+    def push_to_hub(self, commit_message: str | None = None, **settings: Any) -> str | None:
         """Save the model and upload it alone: privately, unless `hub_private_repo` is False."""
-        return self._push(self._save_finished(None), token, revision)
+        return self._push(self._save_finished(None), commit_message=commit_message, **settings)
 
     def _save_for_resuming(self, folder: Path) -> None:
         if self.blueprint is base_of(self.blueprint) and not self.is_fsdp_enabled:
@@ -228,7 +231,7 @@ class SummarizationTrainer(AtomicTrainer):
 
     def _save_finished(self, output_dir: str | Path | None) -> Path:
         folder, model = Path(output_dir or self.args.output_dir), self.snapshot()
-        self.check_finite(model)
+        self.check_finite()
         record = self.record | self.processor.record | {"scores": self._scores()}
         if self.args.should_save:
             save_checkpoint(
@@ -247,57 +250,24 @@ class SummarizationTrainer(AtomicTrainer):
                 return {name: round(entry[f"eval_{name}"], 2) for name in (*METRICS, "count")}
         return None
 
-    def _push(
-        self, folder: Path, token: str | None = None, revision: str | None = None
-    ) -> str | None:
-        args = self.args
-        if not self.is_world_process_zero():
-            return None
-        return push(
-            folder,
-            args.hub_model_id or folder.resolve().name,
-            public=args.hub_private_repo is False,
-            token=token or args.hub_token,
-            revision=revision or args.hub_revision,
-        )
-
-    def _batches(self, examples: Examples) -> Batches:
-        base = base_of(self.blueprint)
-        pad, start = base.config.pad_token_id, base.generation_config.decoder_start_token_id
-        shift = partial(shift_tokens_right, pad_token_id=pad, decoder_start_token_id=start)
-        return Batches(examples, pad, getattr(base, "prepare_decoder_input_ids_from_labels", shift))
-
-    def _summaries(self, model: Any, documents: Sequence[Any]) -> list[str]:
-        quiet = self.args.disable_tqdm or not self.is_world_process_zero()
-        with progress_bar("Validating", len(documents), leave=False, delay=5, disable=quiet) as bar:
-            stream = Generator(model, self.processor, {}).stream(documents, progress=bar.update)
-            return [summaries[0].text for _, summaries in stream]
-
-    @torch.no_grad()
-    def _summed_loss(self, model: Any, documents: Sequence[Any]) -> tuple[float, int]:
-        if not documents:
-            return 0.0, 0
-        examples = Examples(Corpus.of(documents, "eval_dataset"), self.processor)
-        batches, size = self._batches(examples), self.args.per_device_eval_batch_size
-        order = examples.lengths("source").argsort().tolist()
-        total, units = 0.0, 0
-        for start in range(0, len(order), size):
-            batch = self._prepare_inputs(batches.__getitems__(order[start : start + size]))
-            total += float(self.objective.loss(model, batch).total)
-            units += int(self.objective.units(batch))
-        return total, units
+    def _push(self, folder: Path, **settings: Any) -> str | None:
+        return push_as_told(folder, self.args, **settings) if self.is_world_process_zero() else None
 
 
-def _processor(model: Any, given: Any, corpus: Corpus | None) -> Processor:
-    if isinstance(given, Processor):
-        return given
-    if given is None and not model.name_or_path:
-        raise UserError("The model came with no tokenizer. Pass one as processing_class.")
-    if given is None:
+def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Processor, Examples | None]:
+    if isinstance(rows, Examples):
+        return rows.processor, rows
+    if tokenizer is not None:
+        processor = Processor.of(model.config, tokenizer)
+    elif model.name_or_path:
         processor = load_processor(model.name_or_path, model.config)
     else:
-        processor = Processor.of(model.config, given)
-    return processor if corpus is None else fitted(processor, corpus.sample)
+        raise UserError("The model came with no tokenizer. Pass one as processing_class.")
+    if rows is None:
+        return processor, None
+    corpus = Corpus.of(rows, "train_dataset")
+    processor = fitted(processor, corpus.sample)
+    return processor, Examples(corpus, processor)
 
 
 def _provenance(model: Any) -> dict[str, Any]:

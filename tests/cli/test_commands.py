@@ -67,6 +67,11 @@ def test_a_rankers_own_flags_may_come_anywhere(cli, files):
     assert output.strip() == hfsum.load("pacsum", lambda1=0)(STORY, sentences=1)[0]["summary_text"]
 
 
+@pytest.mark.parametrize("switch", ["--block_trigrams", "--block_trigrams False"])
+def test_a_switch_does_not_swallow_the_input(cli, files, switch):
+    assert cli("summarize", "--model", "lead", *switch.split(), "story.txt")[0] == 0
+
+
 def test_the_cli_summarizes_as_python_does(cli, trained, data):
     output = cli("summarize", data / "validation.jsonl", "--model", trained, "--num_beams", 2)[1]
     expected = hfsum.load(trained)(tiny.rows(24, seed=2), num_beams=2)

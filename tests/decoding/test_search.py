@@ -46,6 +46,8 @@ def configured(model, **settings):
 def stock(model, source, config, limits, **arguments):
     config = copy.deepcopy(config)
     config.update(min_new_tokens=limits.shortest, max_new_tokens=limits.longest)
+    if model.config.model_type == "led":
+        arguments["global_attention_mask"] = torch.tensor([[1] + [0] * (len(source) - 1)])
     rows = model.generate(torch.tensor([source]), generation_config=config, **arguments)
     ends = config.eos_token_id
     return [
@@ -122,6 +124,15 @@ def test_a_scorer_is_applied_as_a_logits_processor_would_be():
     expected = stock(model, source, config, limits, logits_processor=processors)
     assert Engine(model).generate([source], config, [limits], scorers=processors) == [expected]
     assert expected != stock(model, source, config, limits)
+
+
+def test_bigbird_is_sparse_again_after_a_short_text():
+    model = tiny.model("bigbird_pegasus", spread=3, block_size=4, num_random_blocks=1)
+    config, engine, long = configured(model), Engine(model), [[*range(4, 57), *range(4, 57), 1]]
+    first = engine.generate(long, config, [Limits(20, 20)])
+    engine.generate([[5, 1]], config, [Limits(0, 2)])
+    assert engine.generate(long, config, [Limits(20, 20)]) == first
+    assert engine._plain.get_encoder().attention_type == "block_sparse"
 
 
 def test_searching_leaves_the_model_as_it_was():

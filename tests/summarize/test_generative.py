@@ -160,12 +160,24 @@ def test_padding_of_minus_100_decodes(summarizer):
         ({"min_new_tokens": 9, "max_new_tokens": 3}, "above the maximum"),
         ({"max_source_length": 999}, "256 positions"),
         ({"num_return_sequences": 9}, "conflict"),
+        ({"do_sample": True, "top_p": 95}, "from 0 to 1"),
+        ({"do_sample": True, "temperature": 0}, "above 0"),
+        ({"num_beam_groups": 2}, "removed"),
+        ({"bad_words_ids": "foo"}, "token ids"),
+        ({"forced_bos_token_id": 9999}, "token ids"),
         ({"device": "abacus"}, "not available"),
     ],
 )
 def test_a_setting_is_never_ignored(summarizer, options, message):
     with pytest.raises(UserError, match=message):
         summarizer(SHORT, **options)
+
+
+def test_a_seed_makes_sampling_repeatable(summarizer):
+    first, again, other = (
+        summarizer(ORDINARY, do_sample=True, num_beams=1, seed=n) for n in (1, 1, 2)
+    )
+    assert first == again != other
 
 
 def test_weights_changed_after_a_call_are_used_in_the_next(wordy):

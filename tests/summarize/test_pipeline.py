@@ -33,7 +33,13 @@ def test_several_sequences_are_nested_only_for_a_list(summarize):
 
 def test_it_takes_the_arguments_of_transformers_4(summarize):
     (expected,) = summarize(TEXTS[0])
-    old = {"max_length": 130, "min_length": 0, "do_sample": False, "truncation": True}
+    old = {
+        "max_length": 130,
+        "min_length": 0,
+        "do_sample": False,
+        "temperature": 0,
+        "truncation": True,
+    }
     old |= {"clean_up_tokenization_spaces": True, "return_text": True, "batch_size": 2}
     assert summarize(TEXTS[0], **old) == [expected]
     ids = summarize(TEXTS[0], return_tensors=True)[0]["summary_token_ids"]

@@ -38,6 +38,12 @@ def test_batches_are_near_their_budget_with_little_padding():
     assert padded < 1.08 * costs.sum()
 
 
+def test_no_batch_pads_the_shortest_documents_to_the_longest():
+    sources = np.random.default_rng(1).lognormal(5.5, 0.7, 50_000).astype(int).clip(10, 1024)
+    many = StepSampler(sources, sources * 0, sources, 4096, 1, 1, 0, 7, lambda: 0)
+    assert max(len(batch) * sources[batch].max() for batch in many) < 1.5 * 4096
+
+
 def test_drop_last_drops_one_short_step():
     assert (
         len(list(sampler(drop_last=True))) == sampler(drop_last=True).steps == sampler().steps - 1

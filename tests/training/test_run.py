@@ -86,16 +86,37 @@ def test_lengths_follow_the_data_and_not_the_base_model(train, wordy, tmp_path):
     assert record(folder)["max_length_ratio"] > 2
 
 
-def test_the_best_checkpoint_is_kept_and_not_the_last(train, data, monkeypatch):
+def test_the_best_checkpoint_is_kept_even_if_the_run_is_killed_and_moved(
+    train, data, tmp_path, monkeypatch
+):
     scores = iter([10, 30, 20, 5])
     names = ("rouge1", "rouge2", "rougeL", "rougeLsum", "count")
     monkeypatch.setattr(
-        "hfsum.training.trainer.rouge", lambda *_, **__: dict.fromkeys(names, next(scores))
+        "hfsum.training.validation.rouge", lambda *_, **__: dict.fromkeys(names, next(scores))
     )
-    folder = train(validation_file=data / "small.jsonl", max_steps=4, eval_steps=1, save_steps=4)
+    options = {
+        "validation_file": data / "small.jsonl",
+        "max_steps": 4,
+        "eval_steps": 1,
+        "save_steps": 4,
+    }
+    killed(monkeypatch, lambda: train(**options), "training_step", 3)
+    (tmp_path / "out").rename(tmp_path / "moved")
+    folder = train("moved", **options)
     assert same_weights(folder, folder / "checkpoint-2")
     assert not same_weights(folder, folder / "checkpoint-4")
     assert record(folder)["scores"]["rouge1"] == 30
+
+
+def test_checkpoints_that_the_user_brought_are_never_deleted(train, tmp_path):
+    for path in checkpoints(train(save_steps=1)):
+        shutil.copytree(path, tmp_path / "theirs" / path.name)
+    (tmp_path / "theirs/README.md").write_text("my notes")
+    with pytest.raises(UserError, match="other files"):
+        train("theirs", max_steps=4, resume_from_checkpoint=True)
+    (tmp_path / "theirs/README.md").unlink()
+    folder = train("theirs", max_steps=4, resume_from_checkpoint=True)
+    assert [path.name[-1] for path in checkpoints(folder)] == ["1", "2", "3", "4"]
 
 
 def test_lora_is_saved_merged_and_changes_the_encoder(train, base):
@@ -214,10 +235,14 @@ def test_a_bad_row_is_named_before_any_model_loads(train, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_text_that_the_tokenizer_would_erase_is_refused(train, tmp_path):
+@pytest.mark.parametrize("file", ["train_file", "validation_file"])
+def test_text_that_the_tokenizer_would_erase_is_refused_before_loading(
+    train, tmp_path, monkeypatch, file
+):
+    monkeypatch.delattr("hfsum.training.plans.seq2seq.load_model")
     rows = [{"document": "今天股市大涨。", "summary": "大涨"}]
     with pytest.raises(UserError, match=r"line 1.*mt5-small"):
-        train(train_file=tiny.write(tmp_path / "rows.jsonl", rows))
+        train(**{file: tiny.write(tmp_path / "rows.jsonl", rows)})
 
 
 def test_a_dataset_gives_its_training_and_validation_splits(train, data, tmp_path):
@@ -238,6 +263,11 @@ def test_a_dataset_gives_its_training_and_validation_splits(train, data, tmp_pat
         ({"objective": "likelyhood"}, "Did you mean 'likelihood'"),
         ({"eval_strategy": "epoch"}, "needs validation data"),
         ({"per_device_train_batch_size": 0}, "above 0"),
+        ({"seed": -1}, "from 0"),
+        ({"report_to": "wandb"}, "not installed"),
+        ({"optim": "adamw_8bit"}, "cannot work"),
+        ({"lora_rank": 4}, "Set --lora"),
+        ({"validation_split": "test"}, "needs --dataset"),
         ({"output_dir": None}, "--output_dir"),
         ({"train_file": None}, "--train_file or --dataset"),
         ({"push_to_hub": True}, "needs a Hub token"),

@@ -4,7 +4,7 @@ import datasets
 import pytest
 import torch
 from peft import LoraConfig, get_peft_model
-from transformers import AutoModelForSeq2SeqLM, TrainingArguments
+from transformers import AutoModelForSeq2SeqLM, Seq2SeqTrainingArguments, TrainingArguments
 
 import hfsum
 from hfsum import UserError
@@ -129,6 +129,21 @@ def test_a_large_set_is_tokenized_once(tmp_path, monkeypatch):
     )
     assert len(calls) == 2
     assert first.table == again.table != other.table
+
+
+def test_led_trains_its_global_attention(tmp_path):
+    model = tiny.model("led")
+    weight = model.get_encoder().layers[0].self_attn.longformer_self_attn.value_global.weight
+    before = weight.detach().clone()
+    trainer_for(model, tmp_path).train()
+    assert not torch.equal(weight, before)
+
+
+def test_the_generation_settings_of_seq2seq_arguments_are_honoured(tmp_path):
+    args = Seq2SeqTrainingArguments(tmp_path, generation_num_beams=2, generation_max_length=50)
+    trainer = hfsum.SummarizationTrainer(tiny.model(), args, ROWS, None, tiny.tokenizer())
+    config = trainer.snapshot().generation_config
+    assert (config.num_beams, config.max_length, config.max_new_tokens) == (2, 50, None)
 
 
 def test_t5_in_fp16_is_warned_against(tmp_path, caplog):

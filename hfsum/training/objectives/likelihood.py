@@ -6,6 +6,7 @@ from accelerate.utils import extract_model_from_parallel
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
+from hfsum.decoding.quirks import prepare_call
 from hfsum.training.batching import IGNORED
 from hfsum.training.objectives.base import Batch, Loss, Objective
 
@@ -32,7 +33,9 @@ class Likelihood(Objective):
 
 def logits_at(positions: Tensor, model: nn.Module, batch: Batch) -> Tensor:
     """(true positions, vocabulary). The others never reach the output layer, the widest of all."""
-    head = extract_model_from_parallel(model).get_output_embeddings()
+    plain = extract_model_from_parallel(model)
+    head = plain.get_output_embeddings()
     inputs = {name: value for name, value in batch.items() if name != "labels"}
+    inputs |= prepare_call(plain, batch["input_ids"])
     with head.register_forward_pre_hook(lambda _, states: (states[0][positions],)):
         return model(**inputs, use_cache=False).logits.float()

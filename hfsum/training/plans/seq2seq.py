@@ -8,15 +8,22 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
+from hfsum.errors import UserError
 from hfsum.models.loading import load_config, load_model, load_processor
 from hfsum.training.job import Job
 from hfsum.training.lengths import fitted
 from hfsum.training.plan import Plan, Stage
 from hfsum.training.settings import Pretrained
 
+_LORA_RANK = 16
+
 
 @dataclass(frozen=True)
 class Seq2SeqPlan(Pretrained, Plan):
+    def __post_init__(self) -> None:
+        if self.lora_rank and not self.lora:
+            raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
+
     def stages(self) -> Sequence[Stage]:
         return [Stage("fine-tuning", self._fine_tune)]
 
@@ -30,15 +37,15 @@ class Seq2SeqPlan(Pretrained, Plan):
             max_target_length=job.settings.max_target_length,
             long_input=job.settings.long_input,
         )
+        examples = job.examples(processor)
         model = load_model(self.model, config, torch.float32)
         if self.lora:
-            adapters = LoraConfig(
-                r=self.lora_rank, lora_alpha=2 * self.lora_rank, target_modules="all-linear"
-            )
+            rank = self.lora_rank or _LORA_RANK
+            adapters = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
             model = get_peft_model(model, adapters)
         job.fit(
             model,
-            processor,
+            examples,
             folder,
             batch_size=8,
             learning_rate=self._learning_rate(config),
@@ -47,11 +54,12 @@ class Seq2SeqPlan(Pretrained, Plan):
 
     def _learning_rate(self, config: Any) -> float:
         """T5's weights are about ten times the size of BART's, and so are its steps."""
+        width = getattr(config, "hidden_size", 0)
         if "t5" in config.model_type:
-            return 1e-3 if self.lora else 3e-4
+            return 1e-3 if self.lora or width <= 512 else 3e-4
         if self.lora:
             return 3e-4
-        return 3e-5 if getattr(config, "hidden_size", 0) >= 1024 else 5e-5
+        return 3e-5 if width >= 1024 else 5e-5
 
 
 def _epochs(examples: int) -> int:
