@@ -19,6 +19,9 @@ def main() -> None:
     parser.add_argument("--validation", help="documents on which to score the trained models")
     parser.add_argument("--count", type=int, help="documents to use")
     parser.add_argument("--single", type=int, default=4, help="documents to summarize one by one")
+    parser.add_argument(
+        "--batches", type=int, nargs="+", default=[1, 4, 8], help="sizes for generate() to try"
+    )
     parser.add_argument("--rounds", type=int, default=3, help="the median of these is reported")
     args = parser.parse_args()
     jobs = args.jobs or ["generation", "training", "scaling"]
@@ -32,7 +35,11 @@ def main() -> None:
     if "generation" in jobs:
         ordinary = (text for text in texts if len(text.split()) in _ORDINARY_WORDS)
         generation.run(
-            args.model, list(islice(ordinary, args.count or 16)), args.single, args.rounds
+            args.model,
+            list(islice(ordinary, args.count or 16)),
+            args.single,
+            args.batches,
+            args.rounds,
         )
     if "training" in jobs:
         validation = in_new_process(read_rows, args.validation, "val")

@@ -1,5 +1,6 @@
 """Summarizing: hfsum beside `generate()` and CTranslate2, from text to text, on a CPU."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,19 +29,21 @@ class Task:
         return tokenizer(prompts, truncation=True, max_length=self.window).input_ids
 
 
-def run(model: str, texts: Sequence[str], single: int, rounds: int) -> None:
+def run(
+    model: str, texts: Sequence[str], single: int, stock_batches: Sequence[int], rounds: int
+) -> None:
     """`single` of the texts are also summarized one call at a time."""
     task, cores = in_new_process(_describe, model, texts), os.cpu_count() or 1
     converted = in_new_process(_convert, model)
     rate = in_new_process(best_gflops)
-    sizes = sorted({min(size, len(texts)) for size in (4, 32)})
     alone = Task(**vars(task) | {"texts": texts[:single]})
     one_by_one = [{"batch": 1, "workers": 1}]
-    batched = [{"batch": size, "workers": 1} for size in sizes]
-    batched += [{"batch": size, "workers": cores} for size in {min(8, len(texts) // cores), 4}]
+    batched = [{"batch": min(len(texts), 32), "workers": 1}]
+    shares = {min(size, math.ceil(len(texts) / cores)) for size in (4, 16)}
+    batched += [{"batch": size, "workers": cores} for size in sorted(shares)]
 
     for title, work, stock_sizes, settings in (
-        (f"a file of {len(texts)} documents", task, [1, 4], batched),
+        (f"a file of {len(texts)} documents", task, stock_batches, batched),
         (f"one document a call, {single} calls", alone, [1], one_by_one),
     ):
         if not work.texts:

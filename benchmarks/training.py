@@ -1,9 +1,10 @@
-"""Fine-tuning: `hfsum.train` beside `Seq2SeqTrainer`, for one epoch from text to a saved model."""
+"""Fine-tuning: `hfsum train` beside `Seq2SeqTrainer`, for one epoch from text to a saved model."""
 
 import json
 import tempfile
 from collections.abc import Sequence
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ def run(model: str, rows: Rows, validation: Rows, rounds: int) -> None:
     """Each contender's model is then scored on `validation`, untimed and with one decoding."""
     with tempfile.TemporaryDirectory() as temporary:
         folders = [Path(temporary, name) for name in ("defaults", "tuned", "hfsum")]
-        tuned = {"train_sampling_strategy": "group_by_length", "learning_rate": 3e-4}
+        tuned = {"train_sampling_strategy": "group_by_length", "learning_rate": 1e-3}
         tuned["bf16"] = in_new_process(_has_fast_bf16)
         contenders = [
             Contender("Seq2SeqTrainer, defaults", partial(_stock, model, rows, folders[0])),
@@ -55,22 +56,22 @@ def _has_fast_bf16() -> bool:
 
 
 def _hfsum(model: str, rows: Rows, folder: Path) -> Job:
-    from hfsum import train
+    from hfsum.cli import main
 
     data = folder.with_suffix(".json")
     data.write_text(json.dumps(rows), encoding="utf-8")
-    return partial(
-        train,
-        model=model,
-        train_file=data,
-        output_dir=folder,
-        overwrite_output_dir=True,
-        num_train_epochs=1,
-        max_source_length=_SOURCE_TOKENS,
-        long_input="truncate",
-        use_cpu=True,
-        disable_tqdm=True,
-    )
+    command = [
+        *("train", f"--model={model}", f"--train_file={data}", f"--output_dir={folder}"),
+        *("--num_train_epochs=1", f"--max_source_length={_SOURCE_TOKENS}", "--long_input=truncate"),
+        *("--overwrite_output_dir", "--use_cpu", "--disable_tqdm"),
+    ]
+    import_module("hfsum.training.plans.seq2seq")  # imports are left out of every contender's time
+
+    def job() -> None:
+        if main(command):
+            raise RuntimeError("hfsum train failed")
+
+    return job
 
 
 def _tokenized(tokenizer: Any, row: dict[str, str]) -> dict[str, list[int]]:

@@ -16,13 +16,21 @@ class SourceGroup:
     """Documents of similar length that were encoded together."""
 
     keys: list[Tensor]
-    """Per layer: (documents, heads, source tokens, head size), and `values` alike."""
+    """Per layer: (documents, heads, head size, source tokens)."""
     values: list[Tensor]
+    """Per layer: (documents, heads, source tokens, head size)."""
     mask: Tensor | None
     """(documents, 1, 1, source tokens), to add to the scores; None if nothing is padded."""
 
     def __len__(self) -> int:
         return len(self.keys[0])
+
+    def attend(self, layer: int, queries: Tensor) -> Tensor:
+        """For so few queries, two plain products over keys laid out for them beat SDPA."""
+        scores = queries @ self.keys[layer]
+        if self.mask is not None:
+            scores += self.mask
+        return scores.softmax(-1) @ self.values[layer]
 
     def select(self, documents: Tensor) -> "SourceGroup":
         if len(documents) == len(self):
@@ -44,11 +52,9 @@ class SourceCache:
 
     def attend(self, layer: int, queries: Tensor, scale: float) -> Tensor:
         """From queries of (documents, heads, width, head size) to outputs of the same shape."""
+        parts = (queries * scale).contiguous().split_with_sizes(self.sizes)
         outputs = [
-            scaled_dot_product_attention(
-                part, group.keys[layer], group.values[layer], group.mask, scale=scale
-            )
-            for part, group in zip(queries.split(self.sizes), self.groups, strict=True)
+            group.attend(layer, part) for group, part in zip(self.groups, parts, strict=True)
         ]
         return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
 
@@ -69,7 +75,7 @@ class SummaryCache:
     """
 
     def __init__(self, like: SourceCache, width: int, steps: int, static: bool) -> None:
-        sample, count = like.groups[0].keys[0], sum(like.sizes)
+        sample, count = like.groups[0].values[0], sum(like.sizes)
         _, heads, _, size = sample.shape
         self.width, self.static = width, static
         self.used = 0
@@ -78,7 +84,7 @@ class SummaryCache:
         self.slot_positions = torch.arange(steps * width, device=sample.device) // width
         self.ancestors = sample.new_full((count, width, steps * width), -torch.inf)
         allocate = sample.new_zeros if static else sample.new_empty
-        self.buffer = allocate(len(like.groups[0].keys), 2, count, heads, steps * width, size)
+        self.buffer = allocate(len(like.groups[0].keys), count, 2 * heads, steps * width, size)
 
     def begin_step(self, distance_bias: Tensor | None) -> None:
         """Open this step's slots; `distance_bias` is (heads, distance), added to the scores."""
@@ -91,14 +97,15 @@ class SummaryCache:
             distances = (self.position - self.slot_positions[: self.visible]).clamp_min(0)
             self.mask = self.mask + distance_bias.index_select(1, distances)[:, None]
 
-    def attend(
-        self, layer: int, queries: Tensor, keys: Tensor, values: Tensor, scale: float
-    ) -> Tensor:
-        """Store this step's keys and values, then attend. Shapes are as in `SourceCache`."""
-        all_keys, all_values = self.buffer[layer, :, :, :, : self.visible]
-        all_keys.index_copy_(2, self.slots, keys)
-        all_values.index_copy_(2, self.slots, values)
-        return scaled_dot_product_attention(queries, all_keys, all_values, self.mask, scale=scale)
+    def attend(self, layer: int, projected: Tensor, scale: float) -> Tensor:
+        """`projected` is (documents, 3 * heads, width, head size): queries, keys and values."""
+        heads = projected.shape[1] // 3
+        stored = self.buffer[layer, :, :, : self.visible]
+        stored.index_copy_(2, self.slots, projected[:, heads:])
+        keys, values = stored.chunk(2, dim=1)
+        return scaled_dot_product_attention(
+            projected[:, :heads], keys, values, self.mask, scale=scale
+        )
 
     def end_step(self) -> None:
         self.position += 1
@@ -111,6 +118,6 @@ class SummaryCache:
         filled = self.buffer[..., : self.used, :]
         for place, document in enumerate(documents.tolist()):
             if place != document:
-                filled[:, :, place] = filled[:, :, document]
-        self.buffer = self.buffer[:, :, : len(documents)]
+                filled[:, place] = filled[:, document]
+        self.buffer = self.buffer[:, : len(documents)]
         self.ancestors = self.ancestors[documents]

@@ -56,7 +56,8 @@ class PackedLinear(nn.Module):
             return lambda inputs: product(inputs.bfloat16()).float()
         if streamed and _has_fbgemm() and (precision == "bf16" or _fits_in_half(weight)):
             packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-            return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(inputs, packed)
+            multiply = torch.ops.quantized.linear_dynamic_fp16
+            return lambda inputs: multiply(inputs, packed)
         return _Float32(weight, bias)
 
 
@@ -97,9 +98,9 @@ def _fits_in_half(weight: Tensor) -> bool:
 
 
 def _int8(weight: Tensor, bias: Tensor | None) -> Product:
-    """8-bit weights with a scale per output, and inputs with a scale and zero point per row.
+    """8-bit weights with a scale per output, and inputs with a scale per row.
 
-    Ranges per row keep one token's outliers, and one document's, from blurring the others.
+    Scales per row keep one token's outliers, and one document's, from blurring the others.
     """
     if not _has_fbgemm():
         raise UserError("int8 needs an x86 processor with AVX2. Use precision fp32 or bf16.")
@@ -108,18 +109,15 @@ def _int8(weight: Tensor, bias: Tensor | None) -> Product:
         zeros = torch.zeros(len(scales), dtype=torch.long)
         integers = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
         packed = torch.ops.quantized.linear_prepack(integers, None)
-    sums = integers.int_repr().sum(1, dtype=torch.int32) * scales
-    levels = 254 if torch.cpu._is_vnni_supported() else 126  # without VNNI, 8 bits can overflow
+    half = 127 if torch.cpu._is_vnni_supported() else 63  # without VNNI, 8 bits can overflow
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32
 
     def product(inputs: Tensor) -> Tensor:
-        low, high = inputs.amin(-1, keepdim=True), inputs.amax(-1, keepdim=True)
-        step = high.sub_(low.clamp_max_(0)).div_(levels).clamp_min_(1e-12)
-        zero = low.div_(step).neg_().ceil_()
-        outputs = multiply(torch.addcdiv(zero, inputs, step), 1.0, 0, packed)
-        outputs.addcmul_(zero, sums, value=-1)
+        sizes = inputs.abs()
+        peak = sizes.amax(-1, keepdim=True).clamp_min_(1e-12)
+        outputs = multiply(torch.div(inputs, peak, out=sizes), 1 / half, half + 1, packed)
         return (
-            outputs.mul_(step) if bias is None else torch.addcmul(bias, outputs, step, out=outputs)
+            outputs.mul_(peak) if bias is None else torch.addcmul(bias, outputs, peak, out=outputs)
         )
 
     return product

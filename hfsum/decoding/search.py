@@ -149,7 +149,8 @@ def _beam_search(frontier: _Frontier, config: GenerationConfig) -> list[Hypothes
     totals = torch.zeros(count, width, device=frontier.tokens.device)
     totals[:, 1:] = _NEVER  # the beams start out equal, so only one may branch
     while frontier.documents:
-        scores, tokens = _top(frontier.score(frontier.logits().log_softmax(-1)), candidates)
+        logits = frontier.logits()
+        scores, tokens = _top(frontier.score(torch.log_softmax(logits, -1, out=logits)), candidates)
         per_beam = scores.shape[1]
         scores = (scores + totals.view(-1, 1)).view(len(totals), -1)
         scores, places = scores.topk(min(candidates, scores.shape[1]))

@@ -17,9 +17,10 @@ from transformers.modeling_outputs import BaseModelOutput
 from hfsum.decoding.batches import pad, runs
 from hfsum.decoding.caches import SourceCache, SourceGroup, SummaryCache
 from hfsum.decoding.graphs import GraphedStepper, cuda_graph
+from hfsum.decoding.lean import make_lean
 from hfsum.decoding.linear import Precision
 from hfsum.decoding.stepper import Stepper
-from hfsum.decoding.view import inference_view, pack
+from hfsum.decoding.view import inference_view, pack, side_by_side
 
 MODEL_TYPES = ("t5", "mt5", "bart", "mbart", "pegasus", "marian")
 
@@ -43,13 +44,17 @@ class SteppedTransformer:
         # Sources are projected once, in `encode`, so the decoder gets a blank in their place.
         self.projections: Any = nn.ModuleList()
         for attention in crossing:
-            names = ("k_proj", "v_proj") if hasattr(attention, "k_proj") else ("k", "v")
+            _, *names = _projection_names(attention)
             self.projections.extend(getattr(attention, name) for name in names)
             for name in names:
                 setattr(attention, name, nn.Identity())
         self.head_size = getattr(crossing[0], "head_dim", None) or model.config.d_kv
         self.cached_values = sum(cast(int, each.out_features) for each in self.projections)
         self.blank = torch.zeros(1, 1, self.head_size, dtype=self.dtype, device=self.device)
+
+        for attention in attentions:
+            if attention.is_causal:
+                _fuse_projections(attention, self.head_size)
 
         config = copy.deepcopy(decoder.config)
         config._attn_implementation = _ATTENTION
@@ -68,6 +73,7 @@ class SteppedTransformer:
         for part in (self.encoder, self.projections):
             pack(part, precision, streamed=False)
         pack(self.model, precision, streamed=True)
+        make_lean(self.model)
 
     def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
         return self.cached_values * self.dtype.itemsize * (source_tokens + summary_tokens)
@@ -89,11 +95,12 @@ class SteppedTransformer:
 
         def heads(projection: nn.Module) -> Tensor:
             split = projection(states).view(*tokens.shape, -1, self.head_size)
-            return split.transpose(1, 2).contiguous()
+            return split.transpose(1, 2)
 
         mask = present[:, None, None].to(self.dtype).log() if padded else None
-        projected = [heads(projection) for projection in self.projections]
-        return SourceGroup(projected[::2], projected[1::2], mask)
+        keys = [heads(projection).mT.contiguous() for projection in self.projections[::2]]
+        values = [heads(projection).contiguous() for projection in self.projections[1::2]]
+        return SourceGroup(keys, values, mask)
 
 
 class TransformerStepper:
@@ -135,25 +142,40 @@ class TransformerStepper:
         self.summaries.keep(documents)
 
 
-def _attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, *_: Any, scaling: float, **__: Any
-) -> tuple[Tensor, None]:
+def _attend(module: Any, query: Tensor, *_: Any, scaling: float, **__: Any) -> tuple[Tensor, None]:
     """transformers' attention interface: (rows, heads, 1, size) to (rows, 1, heads, size)."""
     stepper = _stepping.get()
     rows, heads, _one, size = query.shape
-
-    def fold(tensor: Tensor) -> Tensor:
-        return tensor.view(-1, stepper.summaries.width, heads, size).transpose(1, 2)
-
-    layer = module.layer_idx
-    if module.is_causal:
-        output = stepper.summaries.attend(layer, fold(query), fold(key), fold(value), scaling)
-    else:
-        output = stepper.sources.attend(layer, fold(query), scaling)
-    return output.transpose(1, 2).reshape(rows, 1, heads, size), None
+    query = query.view(-1, stepper.summaries.width, heads, size).transpose(1, 2)
+    cache = stepper.summaries if module.is_causal else stepper.sources
+    output = cache.attend(module.layer_idx, query, scaling)
+    return output.transpose(1, 2).reshape(rows, 1, -1, size), None
 
 
 AttentionInterface.register(_ATTENTION, _attend)
+
+
+def _projection_names(attention: nn.Module) -> tuple[str, str, str]:
+    return ("q_proj", "k_proj", "v_proj") if hasattr(attention, "q_proj") else ("q", "k", "v")
+
+
+def _fuse_projections(attention: nn.Module, head_size: int) -> None:
+    """One product in place of three: the keys and values come as further heads of the query."""
+    names = _projection_names(attention)
+    setattr(attention, names[0], side_by_side([getattr(attention, name) for name in names]))
+    for name in names[1:]:
+        setattr(attention, name, _Placeholder(head_size))
+
+
+class _Placeholder(nn.Module):
+    """Stands for a projection whose result is never read."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.size = size
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs.new_empty(len(inputs), 1, self.size)
 
 
 class _CurrentPosition(nn.Module):

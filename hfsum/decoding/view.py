@@ -1,6 +1,7 @@
 """A second handle on a model's weights, whose modules can be swapped without touching the model."""
 
 import copy
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -39,6 +40,23 @@ def pack(module: nn.Module, precision: Precision | None, streamed: bool) -> None
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing one layer is serial
         for job in [pool.submit(replace, *place) for place in places]:
             job.result()
+
+
+def side_by_side(layers: Sequence[Any]) -> nn.Module:
+    """One layer whose output is that of `layers`, concatenated."""
+    if any(type(layer) is not nn.Linear for layer in layers):  # adapters, or quantized weights
+        return _Concatenated(layers)
+    joined = nn.Linear(1, 1, bias=False, device="meta")
+    for name in ("weight", "bias"):
+        if getattr(layers[0], name) is not None:
+            parts = torch.cat([getattr(layer, name).detach() for layer in layers])
+            setattr(joined, name, nn.Parameter(parts, requires_grad=False))
+    return joined
+
+
+class _Concatenated(nn.ModuleList):
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        return torch.cat([layer(inputs) for layer in self], dim=-1)
 
 
 def _copy(module: nn.Module, dtype: torch.dtype | None, cast: dict[int, torch.Tensor]) -> nn.Module:

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -26,6 +26,7 @@ from hfsum.training.batching import Batches, StepSampler
 from hfsum.training.checkpoints import NOT_FINITE, AtomicTrainer
 from hfsum.training.corpus import Corpus
 from hfsum.training.dropout import PooledDropout
+from hfsum.training.embeddings import sparse_lookups
 from hfsum.training.examples import Examples
 from hfsum.training.lengths import fitted, generation_settings
 from hfsum.training.objectives import Objective, find_objective
@@ -148,8 +149,11 @@ class SummarizationTrainer(AtomicTrainer):
         return_outputs: bool = False,
         num_items_in_batch: Tensor | None = None,
     ) -> Any:
-        pooled = self.args.device.type == "cpu" and not self.args.torch_compile
-        with PooledDropout() if pooled and not _recomputes(self.blueprint) else nullcontext():
+        with ExitStack() as shortcuts:
+            if self.args.device.type == "cpu" and not self.args.torch_compile:
+                shortcuts.enter_context(sparse_lookups(base_of(self.blueprint)))
+                if not _recomputes(self.blueprint):
+                    shortcuts.enter_context(PooledDropout())
             total, logs = self.objective.loss(model, inputs)
         self._failures = 0 if total.isfinite() else self._failures + 1
         if self._failures >= _PATIENCE:

@@ -5,6 +5,7 @@ import random
 
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 from transformers import GenerationConfig, LogitsProcessorList
 
 from hfsum.decoding.engine import Engine
@@ -133,6 +134,12 @@ def test_bigbird_is_sparse_again_after_a_short_text():
     engine.generate([[5, 1]], config, [Limits(0, 2)])
     assert engine.generate(long, config, [Limits(20, 20)]) == first
     assert engine._plain.get_encoder().attention_type == "block_sparse"
+
+
+def test_a_model_with_unmerged_adapters_matches():
+    adapters = LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False)
+    model = get_peft_model(tiny.model(spread=3), adapters).get_base_model().eval()
+    assert_same(model, configured(model, num_beams=2), sources(5))
 
 
 def test_searching_leaves_the_model_as_it_was():
