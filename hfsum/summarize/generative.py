@@ -23,7 +23,7 @@ from hfsum.summarize.parts import condense
 from hfsum.summarize.settings import Decoding, Reading, Running
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
-from hfsum.text.endings import without_unfinished_sentence
+from hfsum.text.endings import finished_sentences
 
 OPTIONS = names(Reading, Running) | SETTINGS
 _PYTHON_OPTIONS = OPTIONS | STOCK_ARGUMENTS | {"generation_config", "logits_processor"}
@@ -143,15 +143,16 @@ class _Job:
     def _summary(self, tokens: list[int], source: Source, limits: Limits) -> Summary:
         config, running = self.generation.config, self.running
         text = self.processor.decode(tokens, source, running.clean_up_tokenization_spaces)
-        if running.stop_sequence:
-            text = "".join(text.partition(running.stop_sequence)[:2])
         forced = config.forced_eos_token_id is not None
         cut_short = len(tokens) >= limits.longest and (
             forced or tokens[-1] not in end_tokens(config)
         )
-        outgrew_source = limits.longest < self.generation.limits.longest
-        if cut_short and (running.whole_sentences or outgrew_source):
-            text = without_unfinished_sentence(text)
+        if cut_short and limits.longest < self.generation.limits.longest:
+            text = finished_sentences(text) or source.text  # it was about to outgrow its source
+        elif cut_short and running.whole_sentences:
+            text = finished_sentences(text) or text
+        if running.stop_sequence:
+            text = "".join(text.partition(running.stop_sequence)[:2])
         start = config.decoder_start_token_id
         return Summary(text, [config.bos_token_id if start is None else start, *tokens])
 

@@ -7,9 +7,9 @@ from hfsum.text.document import Document
 _CLOSED = re.compile(r"""[.!?。！？…؟।]["'”’»)\]）」』]*$""")
 
 
-def without_unfinished_sentence(text: str) -> str:
-    """The text up to its last complete sentence; all of it if it has no other."""
-    sentences = Document(text).sentences
-    if len(sentences) < 2 or _CLOSED.search(text):
+def finished_sentences(text: str) -> str:
+    """The text up to the end of its last complete sentence; empty if it has none."""
+    if _CLOSED.search(text):
         return text
-    return text[: sentences[-2].end]
+    sentences = Document(text).sentences
+    return text[: sentences[-2].end] if len(sentences) > 1 else ""

@@ -137,6 +137,11 @@ def test_whole_sentences_drops_only_what_the_limit_cut(summarizer):
     assert text(stop_sequence="gon") == "ban den fin. gon"
 
 
+def test_a_short_text_is_its_own_summary_if_the_model_cannot_finish_a_shorter_one(summarizer):
+    assert summarizer("ban den", **scripted("gon kun lan men")) == [{"summary_text": "ban den"}]
+    assert summarizer(SHORT, **scripted("gon. kun lan men pin ran")) == [{"summary_text": "gon."}]
+
+
 def test_text_that_the_tokenizer_would_erase_is_refused(summarizer):
     with pytest.raises(UserError, match=r"erase 100%.*bart-base-chinese"):
         summarizer([SHORT, "今天股市大涨，投资者很高兴。"])
