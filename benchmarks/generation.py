@@ -56,7 +56,7 @@ def run(
             ),
             *(
                 Contender(f"hfsum {kind}", partial(_hfsum, work, kind, work is alone))
-                for kind in ("fp32", "int8")
+                for kind in ("fp32", "bf16", "int8")
             ),
         ]
         race(contenders, rounds)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import yaml
@@ -30,6 +31,11 @@ def render_card(record: Mapping[str, Any]) -> str:
     )
     templates.filters["text"] = _as_text
     return templates.get_template("card.md.jinja").render(record, header=header, name=UNPUSHED)
+
+
+def is_our_card(path: Path) -> bool:
+    """Whether a README carries the tag that `render_card` gives, and is not the user's own."""
+    return b"- hfsum" in path.read_bytes().splitlines()
 
 
 def _as_text(value: object) -> str:

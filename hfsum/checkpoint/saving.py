@@ -7,7 +7,7 @@ from typing import Any
 
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
-from hfsum.checkpoint.card import render_card
+from hfsum.checkpoint.card import is_our_card, render_card
 from hfsum.checkpoint.format import CARD, CONFIG, FORMAT, SHIM, model_files
 
 STAGING = ".hfsum-saving"
@@ -46,7 +46,8 @@ def save_checkpoint(
     described.save_pretrained(staging)
     tokenizer.save_pretrained(staging)
     (staging / SHIM).write_text(_SHIM_TEXT, encoding="utf-8")
-    (staging / CARD).write_text(render_card(record), encoding="utf-8")
+    if not (folder / CARD).exists() or is_our_card(folder / CARD):
+        (staging / CARD).write_text(render_card(record), encoding="utf-8")
 
     # Nothing loads without the config, so it is the first to go and the last to arrive.
     (folder / CONFIG).unlink(missing_ok=True)

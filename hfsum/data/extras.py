@@ -13,5 +13,6 @@ def import_extra(module: str, path: Path) -> ModuleType:
         return import_module(module)
     except ImportError:
         raise UserError(
-            f"Reading {path} needs the 'documents' extra: pip install 'hfsum[documents]'"
+            f"Reading {path} needs the 'documents' extra. "
+            "In hfsum's checkout, run: pip install '.[documents]'"
         ) from None

@@ -3,8 +3,9 @@
 A document's hypotheses are rows of one query, so all of them read its keys in a single pass.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -16,28 +17,38 @@ class SourceGroup:
     """Documents of similar length that were encoded together."""
 
     keys: list[Tensor]
-    """Per layer: (documents, heads, head size, source tokens)."""
+    """Per layer: (documents, heads, source tokens, head size), and `values` alike."""
     values: list[Tensor]
-    """Per layer: (documents, heads, source tokens, head size)."""
     mask: Tensor | None
     """(documents, 1, 1, source tokens), to add to the scores; None if nothing is padded."""
 
     def __len__(self) -> int:
         return len(self.keys[0])
 
+    @classmethod
+    def laid_out(
+        cls, keys: Iterable[Tensor], values: Iterable[Tensor], mask: Tensor | None
+    ) -> Self:
+        """A group whose tensors lie in memory in the order that `attend` reads them."""
+        ordered = [key.mT.contiguous().mT if key.is_cpu else key.contiguous() for key in keys]
+        return cls(ordered, [value.contiguous() for value in values], mask)
+
     def attend(self, layer: int, queries: Tensor) -> Tensor:
-        """For so few queries, two plain products over keys laid out for them beat SDPA."""
-        scores = queries @ self.keys[layer]
+        """The queries are already scaled. For so few of them, plain products beat a CPU's SDPA."""
+        keys, values = self.keys[layer], self.values[layer]
+        if not keys.is_cpu:
+            return scaled_dot_product_attention(queries, keys, values, self.mask, scale=1.0)
+        scores = queries @ keys.mT
         if self.mask is not None:
             scores += self.mask
-        return scores.softmax(-1) @ self.values[layer]
+        return scores.softmax(-1) @ values
 
     def select(self, documents: Tensor) -> "SourceGroup":
         if len(documents) == len(self):
             return self
         mask = None if self.mask is None else self.mask[documents]
         return SourceGroup(
-            [keys[documents] for keys in self.keys],
+            [keys.mT[documents].mT for keys in self.keys],
             [values[documents] for values in self.values],
             mask,
         )

@@ -64,11 +64,12 @@ class SteppedTransformer:
         self.distance_bias: Callable[[int, int], Tensor] | None = None
         if hasattr(decoder, "embed_positions"):
             decoder.embed_positions = _CurrentPosition(decoder.embed_positions)
-        else:
+        else:  # T5. Taking the methods from copies avoids cycles, which would pin the weights.
+            blank = self.blank
             self.distance_bias = copy.copy(attentions[0]).compute_bias
-            attentions[0].compute_bias = lambda *_, **__: self.blank
+            attentions[0].compute_bias = lambda *_, **__: blank
             first = next(m for m in self.encoder.modules() if hasattr(m, "compute_bias"))
-            first.compute_bias = _RelativeBias(first.compute_bias)
+            first.compute_bias = _RelativeBias(copy.copy(first).compute_bias)
 
         for part in (self.encoder, self.projections):
             pack(part, precision, streamed=False)
@@ -98,9 +99,8 @@ class SteppedTransformer:
             return split.transpose(1, 2)
 
         mask = present[:, None, None].to(self.dtype).log() if padded else None
-        keys = [heads(projection).mT.contiguous() for projection in self.projections[::2]]
-        values = [heads(projection).contiguous() for projection in self.projections[1::2]]
-        return SourceGroup(keys, values, mask)
+        keys, values = (map(heads, self.projections[start::2]) for start in (0, 1))
+        return SourceGroup.laid_out(keys, values, mask)
 
 
 class TransformerStepper:

@@ -103,7 +103,8 @@ class Processor:
             if whole_length > self.max_source_length:
                 if self.long_input != "truncate":
                     text = fit_to_window(document, self.sentence_costs(document), self.window)
-                tokens = self._tokenize([self.prefix + text], self.max_source_length)[0]
+                    tokens = self._tokenize([self.prefix + text])[0]
+                tokens = self._truncated(tokens)
             sources.append(Source(text, tokens, whole_length))
         return sources
 
@@ -129,17 +130,19 @@ class Processor:
             clean_up_tokenization_spaces=clean_up_spaces,
         ).strip()
 
-    def _tokenize(self, texts: list[str], limit: int | None = None, **flags: bool) -> Any:
+    def _tokenize(self, texts: list[str], **flags: bool) -> Any:
         if not texts:
             return []
-        return self.tokenizer(
-            texts,
-            truncation=limit is not None,
-            max_length=limit,
-            return_attention_mask=False,
-            verbose=False,
-            **flags,
-        )["input_ids"]
+        return self.tokenizer(texts, return_attention_mask=False, verbose=False, **flags).input_ids
+
+    def _truncated(self, tokens: list[int]) -> list[int]:
+        """The beginning that fits the window, closed by the special tokens that close any text."""
+        if len(tokens) <= self.max_source_length:
+            return tokens
+        sample = self.tokenizer("a", return_special_tokens_mask=True)
+        count = sample.special_tokens_mask[::-1].index(0)
+        closing = tokens[len(tokens) - count :]
+        return tokens[: self.max_source_length - count] + closing
 
     def _refuse_erased(
         self, documents: Sequence[Document], texts: Sequence[str], rows: Sequence[list[int]]

@@ -111,7 +111,7 @@ def test_a_scanned_pdf_is_refused(tmp_path):
 def test_a_missing_library_names_the_extra(tmp_path, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
     (tmp_path / name).touch()
-    with pytest.raises(UserError, match=r"hfsum\[documents\]"):
+    with pytest.raises(UserError, match=r"pip install .*\[documents\]"):
         read(tmp_path / name)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import random
+import weakref
 
 import pytest
 import torch
@@ -140,6 +141,15 @@ def test_a_model_with_unmerged_adapters_matches():
     adapters = LoraConfig(r=2, target_modules="all-linear", init_lora_weights=False)
     model = get_peft_model(tiny.model(spread=3), adapters).get_base_model().eval()
     assert_same(model, configured(model, num_beams=2), sources(5))
+
+
+def test_an_engine_frees_its_weights_without_the_cycle_collector():
+    model = tiny.model()
+    engine = Engine(model)
+    engine.generate(sources(2), configured(model), [Limits(0, 3)] * 2)
+    packed = weakref.ref(engine._stepped.model.lm_head)
+    del engine
+    assert packed() is None
 
 
 def test_searching_leaves_the_model_as_it_was():

@@ -65,7 +65,9 @@ def test_it_takes_a_model_object_and_defaults(trained):
 
 def test_a_saved_pipeline_summarizes_the_same(base, tmp_path):
     original = pipeline("summarization", model=str(base))
+    (tmp_path / "README.md").write_text("my notes")
     original.save_pretrained(tmp_path)
+    assert (tmp_path / "README.md").read_text() == "my notes"
     assert pipeline("summarization", model=str(tmp_path))(TEXTS) == original(TEXTS)
 
 

@@ -29,7 +29,7 @@ class Killed(BaseException):
 @pytest.fixture
 def train(base, data, tmp_path):
     def run(name="out", recipe=None, **options):
-        usual = {"model": base, "train_file": data / "small.jsonl", "max_steps": 2}
+        usual = {"model": base, "train_file": data / "small.jsonl", "max_steps": 2, "use_cpu": True}
         usual |= {"output_dir": tmp_path / name, "precision": "fp32", "disable_tqdm": True}
         return hfsum.train(recipe, **usual | options)
 
@@ -125,6 +125,19 @@ def test_lora_is_saved_merged_and_changes_the_encoder(train, base):
     assert before.keys() == after.keys()
     assert "encoder.block.0.layer.0.SelfAttention.q.weight" in moved
     assert "shared.weight" not in moved
+
+
+def test_bf16_trains_weights_that_stay_in_fp32(train):
+    mixed, full = train(precision="bf16"), train("full")
+    assert {weight.dtype for weight in tiny.weights(mixed).values()} == {torch.float32}
+    assert not same_weights(mixed, full)
+    torch.testing.assert_close(tiny.weights(mixed), tiny.weights(full), atol=0.01, rtol=0)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_trains_and_validates_on_its_defaults(train, data):
+    folder = train(precision=None, use_cpu=False, validation_file=data / "small.jsonl")
+    assert record(folder)["scores"]["count"] == 21
 
 
 def test_an_output_layer_of_its_own_survives(train, tmp_path):
