@@ -70,7 +70,7 @@ class Job:
             objective=self.settings.objective,
             generation=self.generation,
             group_by_length=self.arguments.get("train_sampling_strategy") != "random",
-            callbacks=[_SaveWhatIsValidated()],
+            callbacks=[_UsefulCheckpoints(self.keeps_checkpoints)],
         )
         trainer.record |= {"method": self.method, "dataset": self._public_dataset()}
         if "per_device_train_batch_size" not in self.arguments:
@@ -109,7 +109,15 @@ class Job:
         return name if name and not Path(name).exists() else None
 
 
-class _SaveWhatIsValidated(TrainerCallback):
+@dataclass
+class _UsefulCheckpoints(TrainerCallback):
+    """Saves whatever is validated, and no last checkpoint that would be deleted unread."""
+
+    kept: bool
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        control.should_save &= self.kept or not control.should_training_stop
+
     def on_evaluate(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         control.should_save |= args.load_best_model_at_end and state.global_step > 0
 
