@@ -1,8 +1,9 @@
 """Takes Python's overhead out of a view. With few rows, it costs as much as the arithmetic."""
 
 import math
+from collections.abc import Hashable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -15,7 +16,7 @@ def make_lean(view: nn.Module) -> None:
             vars(module)[name] = _simpler(child)
         vars(module).update(module._parameters | module._buffers)
         if not (module._forward_hooks or module._forward_pre_hooks):
-            module.__class__ = _called_directly(type(module))
+            module.__class__ = _called_directly(cast(Hashable, type(module)))
 
 
 def _simpler(module: nn.Module) -> Any:
