@@ -113,16 +113,14 @@ class Processor:
         texts = [" " + sentence.text for sentence in document.sentences]
         return [len(row) for row in self._tokenize(texts, add_special_tokens=False)]
 
-    def encode_summaries(
-        self, documents: Sequence[Document], sources: Sequence[Source]
-    ) -> list[list[int]]:
+    def encode_summaries(self, documents: Sequence[Document]) -> list[list[int]]:
         """Each document's training target, however long."""
         texts = [document.summary.strip() for document in documents]
         rows = self.tokenizer(text_target=texts, verbose=False)["input_ids"]
         self._refuse_erased(documents, texts, rows)
         return rows
 
-    def decode(self, tokens: Sequence[int], source: Source, clean_up_spaces: bool = False) -> str:
+    def decode(self, tokens: Sequence[int], clean_up_spaces: bool = False) -> str:
         """The text of generated `tokens`. Padding, -100 included, leaves no trace."""
         return self.tokenizer.decode(
             [token for token in tokens if token >= 0],

@@ -62,7 +62,7 @@ def _tokenized(corpus: Corpus, processor: Processor) -> Iterator[pa.RecordBatch]
     with progress_bar("Tokenizing", len(corpus), delay=5, leave=False) as bar:
         for documents in chunks(corpus):
             sources = processor.encode(documents)
-            targets = processor.encode_summaries(documents, sources)
+            targets = processor.encode_summaries(documents)
             columns = [
                 [source.tokens for source in sources],
                 [target[: processor.max_target_length] for target in targets],

@@ -36,9 +36,7 @@ def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> P
 
 def generation_settings(processor: Processor, sample: Sequence[Document]) -> dict[str, Any]:
     """What replaces the base model's settings, which were made for other summaries."""
-    truncating = replace(processor, long_input="truncate")
-    some = sample[:300]
-    targets = processor.encode_summaries(some, truncating.encode(some))
+    targets = processor.encode_summaries(sample[:300])
     return {
         "min_length": 0,
         "max_new_tokens": processor.max_target_length,
@@ -49,13 +47,11 @@ def generation_settings(processor: Processor, sample: Sequence[Document]) -> dic
 
 
 def _lengths(processor: Processor, sample: Sequence[Document]) -> tuple[np.ndarray, np.ndarray]:
-    truncating = replace(processor, long_input="truncate")
     sources: list[int] = []
     targets: list[int] = []
     for documents in chunks(sample):
-        encoded = truncating.encode(documents)
-        sources += [source.whole_length for source in encoded]
-        targets += map(len, processor.encode_summaries(documents, encoded))
+        sources += map(len, processor.read(documents))
+        targets += map(len, processor.encode_summaries(documents))
     return np.array(sources), np.array(targets)
 
 
