@@ -167,8 +167,8 @@ def _device(name: str | None) -> torch.device:
 
 
 def _fingerprint(weight: torch.Tensor) -> bytes:
-    """A few of a CPU tensor's values, since fused optimizers do not count its version up."""
-    if weight.device.type != "cpu":
-        return b"" if weight.is_inference() else str(weight._version).encode()
+    """A few of a tensor's values, since fused optimizers do not count its version up."""
+    if weight.is_meta:  # offloaded, and so never copied by the engine
+        return b""
     flat = weight.detach().flatten()
-    return flat[:: len(flat) // 16 + 1].float().numpy().tobytes()
+    return flat[:: len(flat) // 16 + 1].float().cpu().numpy().tobytes()
