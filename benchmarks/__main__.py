@@ -4,16 +4,17 @@ import argparse
 import os
 from itertools import islice
 
-from benchmarks import generation, scaling, training
+from benchmarks import generation, pointer, scaling, training
 from benchmarks.data import read_rows
 from benchmarks.harness import in_new_process, processor_name
 
+_JOBS = ("generation", "training", "scaling", "pointer")
 _ORDINARY_WORDS = range(350, 800)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("jobs", nargs="*", help="generation, training or scaling; all by default")
+    parser.add_argument("jobs", nargs="*", help=f"{', '.join(_JOBS)}; all by default")
     parser.add_argument("--model", default="google-t5/t5-small")
     parser.add_argument("--data", help="documents; for training, with summaries")
     parser.add_argument("--validation", help="documents on which to score the trained models")
@@ -24,8 +25,8 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=3, help="the median of these is reported")
     args = parser.parse_args()
-    jobs = args.jobs or ["generation", "training", "scaling"]
-    if unknown := set(jobs) - {"generation", "training", "scaling"}:
+    jobs = args.jobs or _JOBS
+    if unknown := set(jobs) - set(_JOBS):
         parser.error(f"there is no job {unknown.pop()!r}")
 
     os.environ.update(TRANSFORMERS_VERBOSITY="error", HF_HUB_DISABLE_PROGRESS_BARS="1")
@@ -46,6 +47,8 @@ def main() -> None:
         training.run(args.model, rows[: args.count], validation, args.rounds)
     if "scaling" in jobs:
         scaling.run(args.model, texts[: args.count or 32], args.count or 32)
+    if "pointer" in jobs:
+        pointer.run(args.rounds)
 
 
 if __name__ == "__main__":

@@ -18,9 +18,11 @@ TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0":
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
-def option(default: Any, help: str, *, minimum: float | None = None) -> Any:
+def option(
+    default: Any, help: str, *, minimum: float | None = None, maximum: float | None = None
+) -> Any:
     """A dataclass field that users can set."""
-    return field(default=default, metadata={"help": help, "minimum": minimum})
+    return field(default=default, metadata={"help": help, "minimum": minimum, "maximum": maximum})
 
 
 def names(*groups: type) -> set[str]:
@@ -46,6 +48,8 @@ def typed(group: type, values: Mapping[str, Any]) -> dict[str, Any]:
         minimum = item.metadata.get("minimum")
         if minimum is not None and not value >= minimum:
             raise UserError(f"{item.name} is {value}. Give {minimum} or more.")
+        if (maximum := item.metadata.get("maximum")) is not None and value > maximum:
+            raise UserError(f"{item.name} is {value}. Give {maximum} or less.")
         result[item.name] = value
     return result
 

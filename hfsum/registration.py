@@ -1,10 +1,16 @@
-"""Puts the summarization task back into transformers, whichever of the two is imported first."""
+"""Adds the summarization task and hfsum's models to transformers, whichever is imported first."""
 
+from importlib import import_module
 from typing import Any
 
 from wrapt import lazy_import, when_imported
 
 from hfsum.methods import DEFAULT_SUMMARIZER
+
+
+@when_imported("transformers")
+def _register_models(_: Any) -> None:
+    import_module("hfsum.models.recurrent.model")
 
 
 @when_imported("transformers.pipelines")

@@ -12,6 +12,7 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
 
 WORDS = [consonant + vowel + "n" for consonant in "bdfgklmprs" for vowel in "aeiou"]
 VOCABULARY = ["<pad>", "</s>", "<unk>", "<s>", ".", "summarize", ":", *WORDS]
+RECURRENT = {"embedding_size": 32, "hidden_size": 32, "dropout": 0.02, "word_dropout": 0.02}
 _IDS = {"pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
 
 
@@ -47,6 +48,17 @@ def model(kind="t5", dropout=0.0, spread=1.0, **settings):
     return built
 
 
+def recurrent(**parts):
+    """A random LSTM generator with 20 words, whose weights are large enough to matter."""
+    sizes = {"vocab_size": 20, "output_size": 20, "embedding_size": 6, "hidden_size": 5}
+    config = transformers.AutoConfig.for_model("hfsum-recurrent", decoder_size=5, **sizes | parts)
+    built = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
+    torch.manual_seed(0)
+    for weight in built.parameters():
+        weight.data.normal_(std=0.6)
+    return built
+
+
 def save(folder, built, **generation):
     built.generation_config.update(**generation)
     built.save_pretrained(folder)
@@ -54,16 +66,16 @@ def save(folder, built, **generation):
     return folder
 
 
-def story(chance, sentences):
+def story(chance, sentences, words=WORDS):
     return " ".join(
-        " ".join(chance.choices(WORDS, k=chance.randint(4, 7))) + "." for _ in range(sentences)
+        " ".join(chance.choices(words, k=chance.randint(4, 7))) + "." for _ in range(sentences)
     )
 
 
-def rows(count, seed=0, ragged=False):
+def rows(count, seed=0, ragged=False, words=WORDS):
     """With `ragged`, the summaries differ in length."""
     chance = random.Random(seed)
-    stories = [story(chance, chance.randint(1, 3)) for _ in range(count)]
+    stories = [story(chance, chance.randint(1, 3), words) for _ in range(count)]
     lengths = [chance.randint(1, 4) if ragged else 3 for _ in stories]
     return [
         {"id": f"{number:03}", "document": text, "summary": " ".join(text.split()[:length])}

@@ -12,6 +12,7 @@ from hfsum.checkpoint.format import CARD, CONFIG, FORMAT, SHIM, model_files
 
 STAGING = ".hfsum-saving"
 
+_MODULE = Path(SHIM).stem
 _SHIM_TEXT = '''"""Lets `pipeline(model=..., trust_remote_code=True)` find the installed hfsum."""
 
 from hfsum.summarize.pipeline import SummarizationPipeline
@@ -19,7 +20,7 @@ from hfsum.summarize.pipeline import SummarizationPipeline
 # Under the key "summarization", users who did import hfsum would be asked for trust as well.
 _PIPELINES = {
     "hfsum-summarization": {
-        "impl": f"{Path(SHIM).stem}.SummarizationPipeline",
+        "impl": f"{_MODULE}.SummarizationPipeline",
         "pt": ["AutoModelForSeq2SeqLM"],
     }
 }
@@ -38,6 +39,11 @@ def save_checkpoint(
     config = described.config = copy.deepcopy(model.config)
     config.hfsum_format, config.hfsum, config.custom_pipelines = FORMAT, record, _PIPELINES
     config.use_cache = True
+    shim = _SHIM_TEXT
+    if type(model).__module__.startswith("hfsum."):  # transformers alone does not know the class
+        classes = {"AutoConfig": type(config), "AutoModelForSeq2SeqLM": type(model)}
+        config.auto_map = {auto: f"{_MODULE}.{kind.__name__}" for auto, kind in classes.items()}
+        shim += "".join(f"from {k.__module__} import {k.__name__}\n" for k in classes.values())
     # The base model's presets would override the generation config; the prefix is all that holds.
     config.task_specific_params = {"summarization": {"prefix": record["prefix"]}}
 
@@ -45,7 +51,7 @@ def save_checkpoint(
     shutil.rmtree(staging, ignore_errors=True)
     described.save_pretrained(staging)
     tokenizer.save_pretrained(staging)
-    (staging / SHIM).write_text(_SHIM_TEXT, encoding="utf-8")
+    (staging / SHIM).write_text(shim, encoding="utf-8")
     if not (folder / CARD).exists() or is_our_card(folder / CARD):
         (staging / CARD).write_text(render_card(record), encoding="utf-8")
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hfsum import __version__
-from hfsum.cli import evaluate, methods, push, summarize, train
+from hfsum.cli import evaluate, methods, push, summarize, topics, train
 from hfsum.cli.flags import Parser, accept_other_flags, with_switches_spelled_out
 from hfsum.cli.terminal import PlainFormatter
 from hfsum.errors import UserError, log
 
-_COMMANDS = (summarize, train, evaluate, push, methods)
+_COMMANDS = (summarize, train, evaluate, push, methods, topics)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -5,15 +5,24 @@ from typing import Any
 
 from hfsum.cli.flags import add_flags
 from hfsum.summarize.settings import Decoding, Reading
-from hfsum.training.settings import Pretrained, Training
+from hfsum.training.settings import (
+    Base,
+    Covering,
+    Decaying,
+    Pretrained,
+    Recurrent,
+    Topical,
+    Training,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recipe", metavar="RECIPE.yaml", nargs="?", help="The same keys as the flags; flags win."
     )
-    add_flags(parser, "training", Training)
+    add_flags(parser, "training", Training, Base)
     add_flags(parser, "seq2seq", Pretrained)
+    add_flags(parser, "recurrent methods", Recurrent, Covering, Decaying, Topical)
     add_flags(parser, "reading", Reading)
     add_flags(parser, "generation, for validation and the saved model", Decoding)
 

@@ -14,7 +14,7 @@ from hfsum.decoding.linear import Precision
 from hfsum.decoding.quirks import prepare_call
 from hfsum.decoding.scorers import end_tokens
 from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
-from hfsum.decoding.stepper import Scorer
+from hfsum.decoding.stepper import Scorer, Stepped
 from hfsum.decoding.transformer import MODEL_TYPES, SteppedTransformer
 from hfsum.decoding.view import inference_view, pack
 
@@ -71,7 +71,7 @@ class Engine:
             chosen, bounds = [sources[i] for i in batch], [limits[i] for i in batch]
             if ours:
                 steps = max(bound.longest for bound in bounds)
-                stepper = self._stepped.start(chosen, search_width(config), steps)
+                stepper = self._stepped.start(chosen, config, steps)
                 outputs = search(stepper, config, bounds, self.model.device, scorers)
                 del stepper  # frees its caches before the next batch fills its own
             else:
@@ -82,7 +82,9 @@ class Engine:
         return results
 
     @cached_property
-    def _stepped(self) -> SteppedTransformer:
+    def _stepped(self) -> Stepped:
+        if hasattr(self.model, "stepped"):
+            return self.model.stepped(self.precision)
         return SteppedTransformer(self.model, self.precision)
 
     @cached_property
@@ -99,7 +101,8 @@ class Engine:
         return hasattr(self.model, "_hf_hook")
 
     def _can_search(self, config: GenerationConfig) -> bool:
-        if self.model.config.model_type not in MODEL_TYPES or self._is_dispatched:
+        known = self.model.config.model_type in MODEL_TYPES or hasattr(self.model, "stepped")
+        if not known or self._is_dispatched:
             return False
         if config.do_sample and config.num_beams > 1:
             return False

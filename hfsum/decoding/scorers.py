@@ -27,6 +27,16 @@ class NoRepeatedNgrams:
         return scores.scatter_add_(1, ngrams[..., -1], penalty)
 
 
+@dataclass(frozen=True)
+class Suppressed:
+    """Forbid these token ids. The stock rule rewrites every score to do so."""
+
+    ids: Tensor
+
+    def __call__(self, tokens: Tensor, scores: Tensor) -> Tensor:
+        return scores.index_fill_(1, self.ids[self.ids < scores.shape[1]], -torch.inf)
+
+
 def content_scorers(config: GenerationConfig, device: torch.device) -> list[Scorer]:
     """The scorers that `config` asks for before sampling, in the order of `generate()`."""
     scorers: list[Scorer] = []
@@ -40,7 +50,7 @@ def content_scorers(config: GenerationConfig, device: torch.device) -> list[Scor
     if config.forced_bos_token_id is not None:
         scorers.append(transformers.ForcedBOSTokenLogitsProcessor(config.forced_bos_token_id))
     if config.suppress_tokens:
-        scorers.append(transformers.SuppressTokensLogitsProcessor(config.suppress_tokens, device))
+        scorers.append(Suppressed(torch.tensor(config.suppress_tokens, device=device)))
     return scorers
 
 

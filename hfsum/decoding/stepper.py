@@ -1,9 +1,10 @@
 """What the search needs from a model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from torch import Tensor
+from transformers import GenerationConfig
 
 Scorer = Callable[[Tensor, Tensor], Tensor]
 """From the tokens so far (rows, length) and the next token's scores (rows, vocabulary) to new
@@ -21,3 +22,15 @@ class Stepper(Protocol):
 
     def keep(self, documents: Tensor) -> None:
         """Forget all but these documents, given as ascending indices into the current ones."""
+
+
+class Stepped(Protocol):
+    """A model made ready for the search. A custom model returns one from `stepped(precision)`."""
+
+    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
+        """The memory that one document takes during its search."""
+
+    def start(
+        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+    ) -> Stepper:
+        """Encode the sources, longest first, for a search of up to `steps` steps."""

@@ -11,7 +11,7 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
-from transformers import AttentionInterface, PreTrainedModel
+from transformers import AttentionInterface, GenerationConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
 
 from hfsum.decoding.batches import pad, runs
@@ -19,6 +19,7 @@ from hfsum.decoding.caches import SourceCache, SourceGroup, SummaryCache
 from hfsum.decoding.graphs import GraphedStepper, cuda_graph
 from hfsum.decoding.lean import make_lean
 from hfsum.decoding.linear import Precision
+from hfsum.decoding.search import search_width
 from hfsum.decoding.stepper import Stepper
 from hfsum.decoding.view import inference_view, pack, side_by_side
 
@@ -79,8 +80,10 @@ class SteppedTransformer:
     def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
         return self.cached_values * self.dtype.itemsize * (source_tokens + summary_tokens)
 
-    def start(self, sources: Sequence[Sequence[int]], width: int, steps: int) -> Stepper:
-        """Encode the sources, longest first, for up to `steps` steps of `width` hypotheses."""
+    def start(
+        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+    ) -> Stepper:
+        width = search_width(config)
         tokens = _CPU_GROUP_TOKENS if self.device.type == "cpu" else _GPU_GROUP_TOKENS
         groups = runs(sources, lambda first: tokens // len(first))
         cache = SourceCache([self.encode(group) for group in groups])

@@ -4,12 +4,22 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer, PreTrainedModel
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoTokenizer,
+    PreTrainedModel,
+    PreTrainedTokenizerBase,
+)
 
 from hfsum.checkpoint.format import CONFIG
 from hfsum.errors import UserError, first_line, suggestion
-from hfsum.methods import METHODS
+from hfsum.methods import DEFAULT_METHOD, METHODS
 from hfsum.models.processor import Processor, check_generator
+from hfsum.models.recurrent.config import RecurrentConfig
+from hfsum.models.recurrent.processor import RecurrentProcessor
+
+_PROCESSORS: dict[type, type[Processor]] = {RecurrentConfig: RecurrentProcessor}
 
 
 def load_config(name: str) -> Any:
@@ -33,12 +43,21 @@ def load_config(name: str) -> Any:
     return config
 
 
+def method_of(config: Any) -> str:
+    """The method that made a checkpoint. Other people's encoder-decoders are seq2seq."""
+    return getattr(config, "hfsum", {}).get("method", DEFAULT_METHOD)
+
+
 def load_processor(name: str, config: Any) -> Processor:
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(f"The tokenizer of {name} cannot be loaded: {first_line(error)}") from error
-    return Processor.of(config, tokenizer)
+    return processor_for(config, tokenizer)
+
+
+def processor_for(config: Any, tokenizer: PreTrainedTokenizerBase) -> Processor:
+    return _PROCESSORS.get(type(config), Processor).of(config, tokenizer)
 
 
 def load_model(name: str, config: Any, dtype: torch.dtype | str = "auto") -> PreTrainedModel:

@@ -5,7 +5,7 @@ Training, validation and every way of summarizing share it, and it is saved with
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
@@ -13,9 +13,6 @@ from hfsum.checkpoint.format import FORMAT
 from hfsum.errors import UserError
 from hfsum.rankers.window import fit_to_window
 from hfsum.text.document import Document
-
-_USUAL_WINDOW = 512
-_MOST_ERASED = 0.3
 
 
 class Source(NamedTuple):
@@ -31,10 +28,14 @@ class Source(NamedTuple):
 class Processor:
     """All lengths count tokens, the prefix and special tokens included."""
 
+    usual_window: ClassVar = 512
+    widest_window: ClassVar = 1024
+    """How far training widens the window of a model that has no limit of its own."""
+    most_erased: ClassVar = 0.3
+    """The share of a text's letters that the tokenizer may drop."""
+
     tokenizer: PreTrainedTokenizerBase
-    source_limit: int | None
-    """The most positions that the architecture has; None where they are relative, as in T5."""
-    target_limit: int | None
+    config: Any
     prefix: str
     max_source_length: int
     max_target_length: int | None = None
@@ -51,19 +52,27 @@ class Processor:
                 f"The tokenizer of {config.name_or_path} has no vocabulary. "
                 "Save the tokenizer's files into the model's folder."
             )
-        source_limit = _positions(config, "encoder")
         declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
         settings: dict[str, Any] = {
             "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
-            "max_source_length": source_limit or declared or _USUAL_WINDOW,
+            "max_source_length": _positions(config, "encoder") or declared or cls.usual_window,
         }
         record = getattr(config, "hfsum", {})
         settings |= {name: record[name] for name in cls._recorded() if name in record}
-        return cls(tokenizer, source_limit, _positions(config, "decoder"), **settings)
+        return cls(tokenizer, config, **settings)
 
     @classmethod
     def _recorded(cls) -> list[str]:
-        return [item.name for item in fields(cls)[3:]]
+        return [item.name for item in fields(cls)[2:]]
+
+    @property
+    def source_limit(self) -> int | None:
+        """The most positions that the architecture has; None where they are relative, as in T5."""
+        return _positions(self.config, "encoder")
+
+    @property
+    def target_limit(self) -> int | None:
+        return _positions(self.config, "decoder")
 
     @property
     def record(self) -> dict[str, Any]:
@@ -114,14 +123,20 @@ class Processor:
         return [len(row) for row in self._tokenize(texts, add_special_tokens=False)]
 
     def encode_summaries(self, documents: Sequence[Document]) -> list[list[int]]:
-        """Each document's training target, however long."""
+        """Each document's summary as tokens, however many."""
         texts = [document.summary.strip() for document in documents]
         rows = self.tokenizer(text_target=texts, verbose=False)["input_ids"]
         self._refuse_erased(documents, texts, rows)
         return rows
 
-    def decode(self, tokens: Sequence[int], clean_up_spaces: bool = False) -> str:
-        """The text of generated `tokens`. Padding, -100 included, leaves no trace."""
+    def encode_targets(
+        self, documents: Sequence[Document], sources: Sequence[Source]
+    ) -> list[list[int]]:
+        """What the model is to write, having read each document as its source."""
+        return self.encode_summaries(documents)
+
+    def decode(self, tokens: Sequence[int], source: Source, clean_up_spaces: bool = False) -> str:
+        """The text of `tokens` generated from `source`. Padding, -100 included, leaves no trace."""
         return self.tokenizer.decode(
             [token for token in tokens if token >= 0],
             skip_special_tokens=True,
@@ -154,7 +169,7 @@ class Processor:
             )
             letters = sum(map(str.isalpha, text))
             lost = letters - sum(map(str.isalpha, kept))
-            if lost > _MOST_ERASED * letters:
+            if lost > self.most_erased * letters:
                 better = "fnlp/bart-base-chinese or " if document.language == "zh" else ""
                 raise UserError(
                     f"{document.origin or 'The text'}: this model's tokenizer would erase "

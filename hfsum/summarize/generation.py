@@ -12,14 +12,14 @@ from hfsum.decoding.search import Limits
 from hfsum.errors import UserError, first_line
 from hfsum.models.processor import Processor, task_preset
 from hfsum.options import from_json, names, typed
-from hfsum.summarize.settings import Decoding
+from hfsum.summarize.settings import Decoding, Quotation
 
 SHORT_SOURCE = 200
 """Below this many tokens, a checkpoint's lengths would force it to invent."""
 
 STOCK_ARGUMENTS = {"stopping_criteria", "prefix_allowed_tokens_fn", "streamer", "assistant_model"}
-SETTINGS = {name for name in vars(GenerationConfig()) if not name.startswith("_")} - {
-    "transformers_version"
+SETTINGS = names(Quotation) | {
+    name for name in vars(GenerationConfig()) if not name.startswith(("_", "transformers_version"))
 }
 
 _DEFAULTS = {"num_beams": 4, "max_new_tokens": 256}  # as in the pipeline of transformers 4
@@ -76,7 +76,9 @@ class Generation:
         rare = {name: from_json(options[name]) for name in SETTINGS - names(Decoding) & {*options}}
         asked = rare | typed(Decoding, options)
         settings = overlay(checkpoint_settings(model), asked)
-        _check_values(asked, settings, model.get_output_embeddings().weight.shape[0])
+        table = model.get_output_embeddings() or model.get_input_embeddings()
+        _check_values(asked, settings, len(table.weight))
+        _check_quotation(asked, settings, model.config)
 
         asked_shortest, asked_longest = (_tokens(asked, end) is not None for end in ("min", "max"))
         shortest, longest = _tokens(settings, "min") or 0, _tokens(settings, "max") or 1
@@ -118,6 +120,14 @@ def _check_values(asked: Mapping[str, Any], settings: Mapping[str, Any], vocabul
     for name, value in asked.items():
         if name.endswith(("_id", "_ids", "suppress_tokens")) and not _are_tokens(value, vocabulary):
             raise UserError(f"{name} is {value!r}. Give token ids, from 0 to {vocabulary - 1}.")
+
+
+def _check_quotation(asked: Mapping[str, Any], settings: Mapping[str, Any], config: Any) -> None:
+    given = asked.keys() & names(Quotation)
+    if given and not getattr(config, "copying", False):
+        raise UserError(f"{min(given)} applies only to a model that copies, such as pgn.")
+    if given and "quotation_weight" not in settings:
+        raise UserError(f"{min(given)} needs quotation_weight as well, such as 0.5.")
 
 
 def _are_tokens(value: Any, vocabulary: int) -> bool:

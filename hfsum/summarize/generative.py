@@ -142,7 +142,7 @@ class _Job:
 
     def _summary(self, tokens: list[int], source: Source, limits: Limits) -> Summary:
         config, running = self.generation.config, self.running
-        text = self.processor.decode(tokens, running.clean_up_tokenization_spaces)
+        text = self.processor.decode(tokens, source, running.clean_up_tokenization_spaces)
         forced = config.forced_eos_token_id is not None
         cut_short = len(tokens) >= limits.longest and (
             forced or tokens[-1] not in end_tokens(config)

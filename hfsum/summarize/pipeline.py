@@ -9,7 +9,7 @@ from transformers import Pipeline
 
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.data import as_documents
-from hfsum.models.processor import Processor
+from hfsum.models.loading import processor_for
 from hfsum.options import typed
 from hfsum.summarize.base import Summary
 from hfsum.summarize.generation import as_config, checkpoint_settings
@@ -33,7 +33,7 @@ class SummarizationPipeline(Pipeline):
     def __init__(self, model: Any, tokenizer: Any = None, **kwargs: Any) -> None:
         super().__init__(model, tokenizer, **kwargs)
         options = {"batch_size": self._batch_size, **self._forward_params}
-        self.summarizer = Generator(self.model, Processor.of(model.config, tokenizer), options)
+        self.summarizer = Generator(self.model, processor_for(model.config, tokenizer), options)
 
     def __call__(self, inputs: Any, **kwargs: Any) -> Any:
         """`[{"summary_text": ...}]`; for an iterator or a torch Dataset, one such list each."""

@@ -38,7 +38,20 @@ class Running:
 
 
 @dataclass(frozen=True)
-class Decoding:
+class Quotation:
+    """Quotation weight alleviation, for the models that copy."""
+
+    quotation_weight: float | None = option(
+        None, "Scales copying that would lift too much verbatim; try 0.5.", minimum=1e-6, maximum=1
+    )
+    quotation_length: int | None = option(
+        None, "The tokens that may be lifted in a row at full weight; 5 by default.", minimum=1
+    )
+    quotation_marks: bool | None = option(None, "Scale copying from inside quotation marks too.")
+
+
+@dataclass(frozen=True)
+class Decoding(Quotation):
     """transformers' common generation settings. Its others are accepted too."""
 
     max_new_tokens: int | None = option(None, "The most tokens in a summary.", minimum=1)

@@ -33,7 +33,7 @@ def words(text: str, language: str) -> list[str]:
     found: list[str] = []
     for han, word in _WORD.findall(unicodedata.normalize("NFKC", text).lower().replace("’", "'")):
         if han and language != "ja":
-            found += _segment_chinese(han)
+            found += segment_chinese(han)
         else:
             found.append(han or word)
     return found
@@ -56,7 +56,7 @@ def word_spans(text: str) -> list[Span]:
     return [unit.span() for unit in _LENGTH_UNIT.finditer(text)]
 
 
-def _segment_chinese(characters: str) -> list[str]:
+def segment_chinese(characters: str) -> list[str]:
     import rjieba  # loads a dictionary, which English text should not wait for
 
     return rjieba.cut(characters)

@@ -37,6 +37,14 @@ class AtomicTrainer(Trainer):
             self.state.best_model_checkpoint = str(best)
         return progress
 
+    def _evaluate(self, trial: Any, *args: Any, **kwargs: Any) -> Any:
+        """With `eval_on_start`, the starting weights compete for the best checkpoint."""
+        metrics = super()._evaluate(trial, *args, **kwargs)
+        if self.state.global_step == 0 and self.args.load_best_model_at_end:
+            self._determine_best_metric(metrics, trial)
+            self._save_checkpoint(self.model_wrapped, trial)
+        return metrics
+
     def _get_output_dir(self, trial: Any) -> str:
         return str(self._staging or super()._get_output_dir(trial))
 

@@ -13,7 +13,7 @@ def sparse_lookups(model: PreTrainedModel) -> Iterator[None]:
 
     Otherwise the encoder and the decoder each fill and add a whole table of zeros per batch.
     """
-    shared = model.get_output_embeddings().weight
+    shared = getattr(model.get_output_embeddings(), "weight", None)
     tables = [m for m in model.modules() if isinstance(m, nn.Embedding) and m.weight is shared]
     for table in tables:
         table.sparse = True

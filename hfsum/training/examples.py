@@ -62,7 +62,7 @@ def _tokenized(corpus: Corpus, processor: Processor) -> Iterator[pa.RecordBatch]
     with progress_bar("Tokenizing", len(corpus), delay=5, leave=False) as bar:
         for documents in chunks(corpus):
             sources = processor.encode(documents)
-            targets = processor.encode_summaries(documents)
+            targets = processor.encode_targets(documents, sources)
             columns = [
                 [source.tokens for source in sources],
                 [target[: processor.max_target_length] for target in targets],
@@ -75,8 +75,10 @@ def _tokenized(corpus: Corpus, processor: Processor) -> Iterator[pa.RecordBatch]
 
 def _cached(corpus: Corpus, processor: Processor) -> Path:
     vocabulary = sorted(processor.tokenizer.get_vocab().items())
-    behaviour = processor.read(corpus.sample[:20])
-    identity = (hfsum.__version__, corpus.digest, processor.record, vocabulary, behaviour)
+    sample = corpus.sample[:20]
+    behaviour = processor.read(sample)
+    targets = processor.encode_targets(sample, processor.encode(sample))
+    identity = (hfsum.__version__, corpus.digest, processor.record, vocabulary, behaviour, targets)
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
     path = cached_assets_path("hfsum", "training", "tokens") / f"{name}.arrow"
     if not path.exists():

@@ -33,7 +33,7 @@ class RunFolder:
     def __init__(
         self, path: Path, settings: Mapping[str, Any], overwrite: bool, told_to_resume: bool
     ) -> None:
-        self.path = path
+        self.path, self.claimed = path, False
         self.settings = json.loads(json.dumps(settings, default=str))
         existing = next(parent for parent in (path, *path.absolute().parents) if parent.exists())
         if not existing.is_dir():
@@ -67,6 +67,9 @@ class RunFolder:
             raise UserError(f"{self.path} holds other files, such as {others[0].name}. {_WAYS_OUT}")
 
     def claim(self) -> None:
+        if self.claimed:
+            return
+        self.claimed = True
         if not self.resumes:
             self._remove_work(self.path / STAGES, *checkpoints(self.path))
         with atomic_text(self.path / RUN) as stream:

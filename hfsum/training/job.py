@@ -1,6 +1,6 @@
 """What the stages of one training run share."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,16 +8,20 @@ from typing import Any
 from accelerate import PartialState
 from transformers import TrainerCallback, TrainingArguments
 
+from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
+from hfsum.models.loading import load_config, method_of
 from hfsum.models.processor import Processor
 from hfsum.training.arguments import schedule, training_arguments
 from hfsum.training.corpus import Corpus
 from hfsum.training.examples import Examples
 from hfsum.training.folder import RunFolder, checkpoints
+from hfsum.training.lengths import fitted
 from hfsum.training.settings import Training
 from hfsum.training.trainer import SummarizationTrainer
 
 _MOST_BATCH_TOKENS = 4096
+_WINDOW_SETTINGS = ("max_source_length", "max_target_length", "long_input")
 
 
 @dataclass
@@ -30,7 +34,6 @@ class Job:
     train: Corpus
     validation: Corpus | None
     folder: RunFolder
-    claimed: bool = False
 
     @property
     def keeps_checkpoints(self) -> bool:
@@ -38,8 +41,25 @@ class Job:
         asked = self.arguments.keys() & {"save_steps", "save_strategy", "save_total_limit"}
         return bool(asked) or self.folder.inherited
 
-    def examples(self, processor: Processor) -> Examples:
-        """The training tokens. Call it before loading weights: it refuses what cannot be read."""
+    def load_config(self, name: str) -> Any:
+        """The config of a model to start from, which must be of this job's method."""
+        config = load_config(name)
+        if (method := method_of(config)) != self.method:
+            raise UserError(
+                f"{name} is not a {self.method} model but a {method} one. Leave out --method to "
+                "train it further, or --model to start afresh."
+            )
+        return config
+
+    def capped(self, steps: int) -> int:
+        """A stage's own number of steps, or `max_steps` if that is fewer."""
+        most = self.arguments.get("max_steps", -1)
+        return min(steps, most) if most > 0 else steps
+
+    def examples(self, processor: Processor, **chosen: Any) -> Examples:
+        """The training tokens, at lengths that suit the data. It refuses what cannot be read."""
+        chosen |= {name: getattr(self.settings, name) for name in _WINDOW_SETTINGS}
+        processor = fitted(processor, self.train.sample, **chosen)
         with PartialState().main_process_first():
             if self.validation is not None:
                 Examples(self.validation, replace(processor, long_input="truncate"))
@@ -80,13 +100,27 @@ class Job:
         schedule(args, self.arguments, trainer.sampler.steps, self.validation is not None)
 
         resume = self._checkpoint_to_resume(folder)
-        trainer.accelerator.wait_for_everyone()  # so that all have seen the folder as it was
-        if args.should_save and not self.claimed:
-            self.folder.claim()
-        self.claimed = True
-        trainer.accelerator.wait_for_everyone()
+        args.eval_on_start &= self.validation is not None and not resume
+        self._claim(args)
         trainer.train(resume_from_checkpoint=resume)
         trainer.save_model()
+
+    def save(self, folder: Path, make: Callable[[], tuple[Any, Processor]]) -> None:
+        """Save in `folder` a model and processor that one process makes without a trainer."""
+        args = self.training_arguments(folder)
+        made = make() if args.should_save else None
+        self._claim(args)
+        if made:
+            model, processor = made
+            record = {"method": self.method, **processor.record}
+            save_checkpoint(folder, model, processor.tokenizer, model.generation_config, record)
+        PartialState().wait_for_everyone()
+
+    def _claim(self, args: TrainingArguments) -> None:
+        PartialState().wait_for_everyone()  # so that all have seen the folder as it was
+        if args.should_save:
+            self.folder.claim()
+        PartialState().wait_for_everyone()
 
     def _checkpoint_to_resume(self, folder: Path) -> str | None:
         named = self.settings.resume_from_checkpoint

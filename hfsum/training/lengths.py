@@ -11,7 +11,6 @@ from hfsum.models.processor import Processor
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
 
-_WIDEST_RELATIVE_WINDOW = 1024
 _USUAL_SHARE = 0.9
 
 
@@ -22,7 +21,7 @@ def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> P
     sources, targets = _lengths(processor, sample)
     window = processor.max_source_length
     if processor.source_limit is None:
-        window = max(window, min(_WIDEST_RELATIVE_WINDOW, int(np.quantile(sources, _USUAL_SHARE))))
+        window = max(window, min(processor.widest_window, int(np.quantile(sources, _USUAL_SHARE))))
     longest = min(
         targets.max(), 1.5 * np.quantile(targets, 0.99), processor.target_limit or math.inf
     )

@@ -12,6 +12,7 @@ from transformers import set_seed
 from hfsum.checkpoint.hub import check_can_push, push_as_told, repository_name
 from hfsum.errors import UserError, log
 from hfsum.methods import DEFAULT_METHOD, find_method
+from hfsum.models.loading import load_config, method_of
 from hfsum.options import build, names, reject_unknown, typed
 from hfsum.summarize.settings import Decoding, Reading
 from hfsum.training import arguments
@@ -19,7 +20,7 @@ from hfsum.training.folder import RunFolder
 from hfsum.training.job import Job
 from hfsum.training.objectives import find_objective
 from hfsum.training.recipe import read_recipe
-from hfsum.training.settings import Training
+from hfsum.training.settings import Base, Training
 from hfsum.training.splits import read_corpora
 
 _NO_EFFECT_ON_WEIGHTS = (
@@ -36,7 +37,10 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     """
     values = _merge(read_recipe(Path(recipe)) if recipe else {}, options)
     settings = build(Training, values)
-    method = find_method(settings.method or DEFAULT_METHOD)
+    base = None if settings.method else build(Base, values).model
+    method = find_method(
+        method_of(load_config(base)) if base else settings.method or DEFAULT_METHOD
+    )
     if not method.needs_training:
         raise UserError(f"{method.name} needs no training. Use it as --model {method.name}.")
     valid = names(Training, Reading, Decoding, method.implementation) - {"num_return_sequences"}

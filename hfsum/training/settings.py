@@ -5,6 +5,10 @@ from typing import Literal
 
 from hfsum.options import option
 
+DEFAULT_BASE = "google-t5/t5-small"
+
+_SHARE = {"minimum": 0, "maximum": 0.95}
+
 
 @dataclass(frozen=True)
 class Training:
@@ -38,10 +42,61 @@ class Training:
 
 
 @dataclass(frozen=True)
+class Base:
+    model: str | None = option(
+        None, f"The checkpoint or Hub model to start from; for seq2seq, {DEFAULT_BASE} by default."
+    )
+
+
+@dataclass(frozen=True)
 class Pretrained:
     """For the methods that start from a pretrained model."""
 
-    model: str = option("google-t5/t5-small", "The checkpoint or Hub model to start from.")
     prefix: str | None = option(None, "Text put before each document; the model's own by default.")
     lora: bool = option(False, "Train LoRA adapters on every linear layer; they are saved merged.")
     lora_rank: int | None = option(None, "The rank of the adapters; 16 by default.", minimum=1)
+
+
+@dataclass(frozen=True)
+class Recurrent:
+    """For the LSTM methods. What is left unset follows the method and the training data."""
+
+    vocabulary: Literal["words", "characters", "subwords"] | None = option(
+        None, "words, characters or subwords."
+    )
+    vocab_size: int | None = option(None, "The most tokens in the vocabulary.", minimum=8)
+    output_size: int | None = option(None, "How many of them can be generated.", minimum=3)
+    word_vectors: str | None = option(None, "A GloVe or fastText text file to start from.")
+    embedding_size: int | None = option(None, "The width of a token's vector.", minimum=1)
+    hidden_size: int | None = option(None, "The width of each encoder direction.", minimum=1)
+    decoder_size: int | None = option(None, "The decoder's width.", minimum=1)
+    dropout: float | None = option(None, "The share of activations to drop.", **_SHARE)
+    word_dropout: float | None = option(None, "The share of tokens read as unknown.", **_SHARE)
+    own_tokens: float | None = option(
+        None, "The share of decoder inputs that are the model's own guesses.", **_SHARE
+    )
+    selective_read: bool | None = option(
+        None, "Tell the decoder where in the source its last token stands; on if it can copy."
+    )
+
+
+@dataclass(frozen=True)
+class Covering:
+    coverage_steps: int | None = option(
+        None, "pgn, topic-pgn: the steps of the coverage stage; 0 for none.", minimum=0
+    )
+    coverage_weight: float | None = option(None, "The weight of the coverage loss.", minimum=0)
+
+
+@dataclass(frozen=True)
+class Decaying:
+    decay: float | None = option(
+        None, "time-decay: how much of past attention counts a step later.", minimum=0.01, maximum=1
+    )
+
+
+@dataclass(frozen=True)
+class Topical:
+    topics: int | None = option(
+        None, "topic-pgn: how many; by default the best of 10 to 50.", minimum=2, maximum=1000
+    )

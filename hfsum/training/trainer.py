@@ -16,9 +16,8 @@ from transformers import PrinterCallback, ProgressCallback, TrainingArguments
 from hfsum.checkpoint.hub import push_as_told
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
-from hfsum.methods import DEFAULT_METHOD
 from hfsum.metrics.scorer import METRICS
-from hfsum.models.loading import load_processor
+from hfsum.models.loading import load_processor, method_of, processor_for
 from hfsum.models.processor import Processor
 from hfsum.summarize.generation import Generation, as_config, checkpoint_settings, overlay
 from hfsum.summarize.generative import Generator
@@ -82,7 +81,7 @@ class SummarizationTrainer(AtomicTrainer):
         self.blueprint = model
         self.objective = find_objective(objective, args)
         self.batch_tokens, self.group_by_length = batch_tokens, group_by_length
-        self.record: dict[str, Any] = {"method": DEFAULT_METHOD, **_provenance(base)}
+        self.record: dict[str, Any] = {"method": method_of(base.config), **_provenance(base)}
         """What the saved config and model card say about this run."""
 
         with args.main_process_first():
@@ -236,7 +235,8 @@ class SummarizationTrainer(AtomicTrainer):
     def _save_finished(self, output_dir: str | Path | None) -> Path:
         folder, model = Path(output_dir or self.args.output_dir), self.snapshot()
         self.check_finite()
-        record = self.record | self.processor.record | {"scores": self._scores()}
+        record = self.record | self.processor.record
+        record |= {"scores": self._scores(), "steps": self.state.global_step}
         if self.args.should_save:
             save_checkpoint(
                 folder, model, self.processor.tokenizer, model.generation_config, record
@@ -262,7 +262,7 @@ def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Processor, Exampl
     if isinstance(rows, Examples):
         return rows.processor, rows
     if tokenizer is not None:
-        processor = Processor.of(model.config, tokenizer)
+        processor = processor_for(model.config, tokenizer)
     elif model.name_or_path:
         processor = load_processor(model.name_or_path, model.config)
     else:

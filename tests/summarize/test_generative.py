@@ -149,7 +149,7 @@ def test_text_that_the_tokenizer_would_erase_is_refused(summarizer):
 
 
 def test_padding_of_minus_100_decodes(summarizer):
-    assert summarizer.processor.decode([7, 8, 1, 0, -100, -100]) == "ban ben"
+    assert summarizer.processor.decode([7, 8, 1, 0, -100, -100], None) == "ban ben"
 
 
 @pytest.mark.parametrize(

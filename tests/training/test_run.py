@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
@@ -14,16 +13,12 @@ from hfsum.training.folder import checkpoints
 from hfsum.training.plan import Stage
 from hfsum.training.plans.seq2seq import Seq2SeqPlan
 from tests import tiny
+from tests.killing import Killed, killed
 
-RECIPES = sorted(set(Path("recipes").rglob("*.yaml")) - set(Path("recipes/accelerate").glob("*")))
 MODEL_FILES = {
     *("config.json", "generation_config.json", "model.safetensors", "README.md"),
     *("tokenizer.json", "tokenizer_config.json", "hfsum_pipeline.py"),
 }
-
-
-class Killed(BaseException):
-    pass
 
 
 @pytest.fixture
@@ -43,25 +38,6 @@ def record(folder):
 def same_weights(first, second):
     left, right = tiny.weights(first), tiny.weights(second)
     return left.keys() == right.keys() and all(torch.equal(left[k], right[k]) for k in left)
-
-
-def killed(monkeypatch, run, method, step, owner=Trainer):
-    """Stop `run` when it calls the trainer's `method` at `step`."""
-    original = getattr(owner, method)
-
-    def dying(self, *args, **kwargs):
-        if self.state.global_step == step and not kwargs.get("_internal_call"):
-            raise Killed
-        return original(self, *args, **kwargs)
-
-    with monkeypatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(owner, method, dying)
-        run()
-
-
-def test_a_model_learns_the_toy_task(trained):
-    rows = tiny.rows(40, seed=9)
-    assert hfsum.rouge(hfsum.load(trained)(rows), [row["summary"] for row in rows])["rouge1"] > 85
 
 
 def test_validation_agrees_with_evaluating_the_saved_model(trained, data, cli):
@@ -298,11 +274,3 @@ def test_flags_beat_the_recipe(train, tmp_path):
     recipe.write_text("learning_rate: 3e-4\nmax_source_length: 30\nmax_target_length: 9\n")
     saved = record(train(recipe=recipe, max_source_length=40))
     assert (saved["max_source_length"], saved["max_target_length"]) == (40, 9)
-
-
-@pytest.mark.parametrize("recipe", RECIPES, ids=str)
-def test_every_recipe_opens_with_its_command_and_takes_a_step(train, recipe):
-    command = recipe.read_text().splitlines()[0]
-    assert command.startswith("# accelerate launch") and f"-m hfsum train {recipe}" in command
-    assert Path(command.split()[4]).is_file()
-    assert record(train(recipe=recipe, max_steps=1))["examples"] == 21

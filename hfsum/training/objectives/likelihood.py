@@ -7,13 +7,17 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from hfsum.decoding.quirks import prepare_call
+from hfsum.errors import UserError
 from hfsum.training.batching import IGNORED
 from hfsum.training.objectives.base import Batch, Loss, Objective
 
 
 @dataclass(frozen=True)
 class Likelihood(Objective):
-    """Cross-entropy per target token. Logs `accuracy`: how often the target is the likeliest."""
+    """Cross-entropy per target token, plus the coverage loss of a model that has one.
+
+    Logs `coverage`, or for a transformer `accuracy`: how often the target is the likeliest.
+    """
 
     label_smoothing: float = 0.0
 
@@ -21,6 +25,8 @@ class Likelihood(Objective):
         return (batch["labels"] != IGNORED).sum()
 
     def loss(self, model: nn.Module, batch: Batch) -> Loss:
+        if scores_labels(model):
+            return self._own_loss(model, batch)
         counted = batch["labels"] != IGNORED
         logits, targets = logits_at(counted, model, batch), batch["labels"][counted]
         total = cross_entropy(
@@ -29,6 +35,21 @@ class Likelihood(Objective):
         scores = logits.detach()
         correct = scores.gather(1, targets[:, None])[:, 0] == scores.amax(1)
         return Loss(total, {"accuracy": correct.sum()})
+
+    def _own_loss(self, model: nn.Module, batch: Batch) -> Loss:
+        if self.label_smoothing:
+            raise UserError("label_smoothing_factor does not apply to recurrent methods.")
+        output = model(**batch)
+        total = -output.log_likelihoods.sum()
+        if output.penalties is None:
+            return Loss(total, {})
+        coverage = output.penalties.sum()
+        return Loss(total + coverage, {"coverage": coverage.detach()})
+
+
+def scores_labels(model: nn.Module) -> bool:
+    """Whether the model has a cheaper way to its labels' likelihood than through logits."""
+    return getattr(extract_model_from_parallel(model), "scores_labels", False)
 
 
 def logits_at(positions: Tensor, model: nn.Module, batch: Batch) -> Tensor:

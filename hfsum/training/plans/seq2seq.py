@@ -9,17 +9,16 @@ import torch
 from peft import LoraConfig, get_peft_model
 
 from hfsum.errors import UserError
-from hfsum.models.loading import load_config, load_model, load_processor
+from hfsum.models.loading import load_model, load_processor
 from hfsum.training.job import Job
-from hfsum.training.lengths import fitted
 from hfsum.training.plan import Plan, Stage
-from hfsum.training.settings import Pretrained
+from hfsum.training.settings import DEFAULT_BASE, Base, Pretrained
 
 _LORA_RANK = 16
 
 
 @dataclass(frozen=True)
-class Seq2SeqPlan(Pretrained, Plan):
+class Seq2SeqPlan(Pretrained, Base, Plan):
     def __post_init__(self) -> None:
         if self.lora_rank and not self.lora:
             raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
@@ -28,17 +27,10 @@ class Seq2SeqPlan(Pretrained, Plan):
         return [Stage("fine-tuning", self._fine_tune)]
 
     def _fine_tune(self, job: Job, previous: Path | None, folder: Path) -> None:
-        config = load_config(self.model)
-        processor = fitted(
-            load_processor(self.model, config),
-            job.train.sample,
-            prefix=self.prefix,
-            max_source_length=job.settings.max_source_length,
-            max_target_length=job.settings.max_target_length,
-            long_input=job.settings.long_input,
-        )
-        examples = job.examples(processor)
-        model = load_model(self.model, config, torch.float32)
+        name = self.model or DEFAULT_BASE
+        config = job.load_config(name)
+        examples = job.examples(load_processor(name, config), prefix=self.prefix)
+        model = load_model(name, config, torch.float32)
         if self.lora:
             rank = self.lora_rank or _LORA_RANK
             adapters = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")

@@ -1,0 +1,82 @@
+"""Gives each source's unknown words ids of their own, and spells them again in its summary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+from hfsum.models.processor import Processor, Source
+from hfsum.models.recurrent.config import END, UNKNOWN
+from hfsum.models.recurrent.tokenizing import segmented
+from hfsum.text.casing import in_casing, respelled
+from hfsum.text.document import Document
+
+
+class _Read(NamedTuple):
+    ids: list[int]
+    """An unknown word's id is `vocab_size` plus its place in `unknown`."""
+    unknown: list[str]
+
+
+@dataclass(frozen=True)
+class RecurrentProcessor(Processor):
+    usual_window: ClassVar = 400
+    widest_window: ClassVar = 400
+    most_erased: ClassVar = 0.9  # a vocabulary of words leaves out many by design
+
+    def encode_targets(
+        self, documents: Sequence[Document], sources: Sequence[Source]
+    ) -> list[list[int]]:
+        """A word that its source has too takes the id that it has there."""
+        if not self.config.copying:
+            return self.encode_summaries(documents)
+        targets = []
+        summaries = self._read([document.summary.strip() for document in documents])
+        for summary, source, read in zip(summaries, sources, self._reread(sources), strict=True):
+            ids = dict(zip(self._spell(source.tokens, read.unknown), source.tokens, strict=True))
+            words = respelled(self._spell(*summary), list(ids), self.config.casing)
+            usual = self._known(summary.ids)
+            targets.append([ids.get(word, id) for word, id in zip(words, usual, strict=True)])
+        return targets
+
+    def encode_summaries(self, documents: Sequence[Document]) -> list[list[int]]:
+        return self._tokenize([document.summary.strip() for document in documents])
+
+    def decode(self, tokens: Sequence[int], source: Source, clean_up_spaces: bool = False) -> str:
+        copies = any(token >= self.config.vocab_size for token in tokens)
+        unknown = self._reread([source])[0].unknown if copies else []
+        limit = self.config.vocab_size + len(unknown)
+        words = self._spell([token for token in tokens if END < token < limit], unknown)
+        text = in_casing(self.tokenizer.convert_tokens_to_string(words), self.config.casing)
+        return self.tokenizer.clean_up_tokenization(text) if clean_up_spaces else text
+
+    def _tokenize(self, texts: list[str], **flags: bool) -> Any:
+        rows = [read.ids for read in self._read(texts, **flags)]
+        return rows if self.config.copying else list(map(self._known, rows))
+
+    def _read(self, texts: list[str], add_special_tokens: bool = True) -> list[_Read]:
+        texts = list(map(segmented, texts)) if self.config.segmented else texts
+        backend, size = self.tokenizer.backend_tokenizer, self.config.vocab_size
+        backend.no_padding()  # a caller of the tokenizer may have left these on
+        backend.no_truncation()
+        results = []
+        encodings = backend.encode_batch(texts, add_special_tokens=add_special_tokens)
+        for text, encoding in zip(texts, encodings, strict=True):
+            ids, unknown = encoding.ids, dict[str, int]()
+            if UNKNOWN in ids:
+                for place, (start, end) in enumerate(encoding.offsets):
+                    if ids[place] == UNKNOWN:
+                        ids[place] = size + unknown.setdefault(text[start:end], len(unknown))
+            results.append(_Read(ids, list(unknown)))
+        return results
+
+    def _reread(self, sources: Sequence[Source]) -> list[_Read]:
+        size = self.config.vocab_size
+        return self._read([(self.prefix + s.text) * (max(s.tokens) >= size) for s in sources])
+
+    def _spell(self, ids: Sequence[int], unknown: Sequence[str]) -> list[str]:
+        size, word = self.config.vocab_size, self.tokenizer.backend_tokenizer.id_to_token
+        return [word(id) if id < size else unknown[id - size] for id in ids]
+
+    def _known(self, ids: Sequence[int]) -> list[int]:
+        size = self.config.vocab_size
+        return [id if id < size else UNKNOWN for id in ids]

@@ -1,0 +1,60 @@
+"""Steps a recurrent generator for hfsum's search, with one copy of each source for all beams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+from torch import Tensor, nn
+from transformers import GenerationConfig
+
+from hfsum.decoding.batches import pad
+from hfsum.decoding.linear import Precision
+from hfsum.decoding.stepper import Stepper
+from hfsum.decoding.view import inference_view, pack
+from hfsum.layers.copying import Quoting
+from hfsum.models.recurrent.config import PAD
+from hfsum.models.recurrent.decoder import State
+from hfsum.models.recurrent.encoder import Encoded
+from hfsum.models.recurrent.model import RecurrentSummarizer
+
+
+class SteppedRecurrent:
+    def __init__(self, model: RecurrentSummarizer, precision: Precision | None) -> None:
+        self.model = inference_view(model, precision)
+        output = nn.Linear(1, 1, device="meta")
+        output.weight, output.bias = map(nn.Parameter, self.model.output_weights())
+        self.output = nn.Sequential(output)
+        pack(self.output, precision, streamed=True)
+
+    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
+        config = self.model.config
+        values = 4 * config.hidden_size * source_tokens + config.decoder_size * summary_tokens
+        return 4 * values
+
+    def start(
+        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+    ) -> Stepper:
+        encoded = self.model.encoder(*pad(sources, PAD, self.model.device))
+        return RecurrentStepper(self, encoded, self.model.quoting(vars(config)))
+
+
+@dataclass
+class RecurrentStepper:
+    owner: SteppedRecurrent
+    source: Encoded
+    quoting: Quoting
+    state: State = field(default_factory=dict)
+
+    def step(self, tokens: Tensor) -> Tensor:
+        model = self.owner.model
+        decoded = model.decode(tokens[..., None], self.source, self.state, self.quoting)
+        logits = self.owner.output(decoded.features)
+        return model.log_probs(decoded, self.source, logits).flatten(0, 2)
+
+    def reorder(self, parents: Tensor) -> None:
+        documents = torch.arange(len(parents), device=parents.device)[:, None]
+        self.state = {name: value[documents, parents] for name, value in self.state.items()}
+
+    def keep(self, documents: Tensor) -> None:
+        self.source = Encoded(**{name: value[documents] for name, value in self.source.items()})
+        self.state = {name: value[documents] for name, value in self.state.items()}

@@ -1,0 +1,149 @@
+"""A recurrent generator before its first step: vocabulary, topics and random weights."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from statistics import mean, mode
+from typing import Any
+
+import numpy as np
+import torch
+
+from hfsum.data.vectors import read_vectors
+from hfsum.errors import UserError, log
+from hfsum.models.processor import Processor
+from hfsum.models.recurrent.config import END, PAD, UNKNOWN, RecurrentConfig
+from hfsum.models.recurrent.model import RecurrentSummarizer
+from hfsum.models.recurrent.processor import RecurrentProcessor
+from hfsum.models.recurrent.tokenizing import UNSPACED_LANGUAGES, Unit, is_segmented
+from hfsum.models.recurrent.vocabulary import build_vocabulary
+from hfsum.text.casing import find_casing
+from hfsum.text.chunks import chunks
+from hfsum.text.document import Document
+from hfsum.text.words import content_words
+from hfsum.topics.fitting import CANDIDATES, fit_topics
+from hfsum.training.corpus import Corpus
+from hfsum.training.job import Job
+from hfsum.training.settings import Recurrent
+
+_QUOTATION_MARKS = {*'"“”„«»「」', "``", "''"}
+_LEAST_ROWS = 3
+_MOST_WORDS = 50_000
+_COUNTED_CHARACTERS = 100_000_000
+_TOPIC_CHARACTERS = 10_000_000
+
+
+def untrained(
+    settings: Recurrent, parts: Mapping[str, Any], job: Job
+) -> tuple[RecurrentSummarizer, Processor]:
+    """`settings` may be a subclass, whose fields that name config values beat `parts`."""
+    corpus, copying = job.train, parts.get("copying", False)
+    if settings.selective_read and not copying:
+        raise UserError(f"selective_read needs a method that copies, and {job.method} does not.")
+    language = mode(document.language for document in corpus.sample[:200])
+    unit = settings.vocabulary or _usual_unit(language, copying)
+    casing = find_casing([document.summary.strip() for document in corpus.sample])
+    tokenizer, output_size = build_vocabulary(
+        _spread(corpus, _COUNTED_CHARACTERS),
+        unit,
+        language,
+        settings.vocab_size or (_subwords(len(corpus)) if unit == "subwords" else _MOST_WORDS),
+        copying=copying,
+        casing=casing,
+        min_count=_LEAST_ROWS,
+        output_size=settings.output_size,
+    )
+    log.info(f"The vocabulary has {len(tokenizer):,} {unit}; {output_size:,} can be generated.")
+
+    given = {k: v for k, v in asdict(settings).items() if v is not None}
+    values = {**_sizes(len(corpus)), "selective_read": copying, **parts}
+    values |= {name: value for name, value in given.items() if hasattr(RecurrentConfig, name)}
+    values |= {"vocab_size": len(tokenizer), "output_size": output_size, "casing": casing}
+    values.setdefault("decoder_size", values["hidden_size"])
+    config = RecurrentConfig(segmented=is_segmented(unit, language), **values)
+    ids = tokenizer.get_vocab()
+    config.quotation_mark_ids = sorted(
+        ids[word] for word in ids if word.strip() in _QUOTATION_MARKS
+    )
+    processor = RecurrentProcessor.of(config, tokenizer)
+
+    vectors = {}
+    if settings.word_vectors:
+        vectors = _vectors(Path(settings.word_vectors), processor, settings.embedding_size)
+    counts = None
+    if "topics" in parts:
+        counts = _topic_counts(corpus, processor, language, job.arguments.get("seed", 0))
+
+    model = RecurrentSummarizer(config)
+    model.generation_config.suppress_tokens = [PAD, UNKNOWN]
+    for token, vector in vectors.items():
+        model.encoder.embeddings.weight.data[token] = torch.from_numpy(vector)
+    if counts is not None and model.encoder.topics is not None:
+        model.encoder.topics.counts = torch.from_numpy(counts)
+    return model, processor
+
+
+def _usual_unit(language: str, copying: bool) -> Unit:
+    """A model that cannot copy can spell a new word only from pieces."""
+    if language in UNSPACED_LANGUAGES:
+        return "characters"
+    return "words" if copying else "subwords"
+
+
+def _subwords(examples: int) -> int:
+    return min(16_000, max(1000, examples // 4))
+
+
+def _sizes(examples: int) -> dict[str, Any]:
+    return {
+        "hidden_size": 128 if examples < 200_000 else 256,
+        "dropout": 0.3 if examples < 50_000 else 0.15,
+        "word_dropout": 0.1,
+    }
+
+
+def _spread(corpus: Corpus, characters: int) -> Iterator[Document]:
+    """Evenly spaced documents, which have about this many characters at most."""
+    total = len(corpus) * mean(len(document.text) for document in corpus.sample)
+    return islice(corpus, 0, None, math.ceil(total / characters))
+
+
+def _vectors(path: Path, processor: Processor, size: int | None) -> dict[int, np.ndarray]:
+    """The file's vectors by token id. The config takes their size."""
+    spellings = {id: word.strip() for word, id in processor.tokenizer.get_vocab().items()}
+    found = read_vectors(path, {*spellings.values(), *map(str.lower, spellings.values())})
+    vectors = {
+        id: vector
+        for id, word in spellings.items()
+        if id > END and (vector := found.get(word, found.get(word.lower()))) is not None
+    }
+    if not vectors:
+        raise UserError(f"{path} has no vector for any word of the training data.")
+    width = len(next(iter(vectors.values())))
+    if size not in (None, width):
+        raise UserError(f"embedding_size is {size}, but the vectors in {path} have {width} values.")
+    processor.config.embedding_size = width
+    log.info(f"{len(vectors):,} of {len(spellings):,} tokens start from the vectors in {path}.")
+    return vectors
+
+
+def _topic_counts(corpus: Corpus, processor: Processor, language: str, seed: int) -> np.ndarray:
+    """Fits LDA on the training sources' content words. The config takes the number of topics."""
+    config = processor.config
+    content = np.zeros(config.vocab_size + 1, dtype=bool)  # the last stands for all unknown words
+    for word, id in processor.tokenizer.get_vocab().items():
+        content[id] = id > END and any(map(str.isalpha, "".join(content_words(word, language))))
+    rows = map(processor.read, chunks(_spread(corpus, _TOPIC_CHARACTERS)))
+    sources = (np.array(tokens) for chunk in rows for tokens in chunk)
+    documents = [tokens[content.take(tokens, mode="clip")] for tokens in sources]
+
+    log.info("Fitting topics.")
+    candidates = [config.topics] if config.topics else CANDIDATES
+    model, curve = fit_topics(documents, config.vocab_size, candidates, seed)
+    config.topics = model.counts.shape[1]
+    config.topic_perplexity = {str(count): round(value, 2) for count, value in curve.items()}
+    tried = ", ".join(f"{count}: {value:,.0f}" for count, value in curve.items())
+    log.info(f"There are {config.topics} topics. Held-out perplexity by their number: {tried}.")
+    return model.counts

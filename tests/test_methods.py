@@ -1,0 +1,167 @@
+"""What every trained method must do. A method joins by being in the table."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+from transformers import AutoModelForSeq2SeqLM, pipeline
+
+import hfsum
+from hfsum.decoding.batches import pad
+from hfsum.decoding.engine import Engine
+from hfsum.decoding.search import Limits
+from hfsum.methods import DEFAULT_METHOD, METHODS
+from hfsum.text.document import Document
+from tests import tiny
+from tests.killing import killed
+
+TRAINED = [name for name, method in METHODS.items() if method.needs_training]
+RECIPES = sorted(set(Path("recipes").rglob("*.yaml")) - set(Path("recipes/accelerate").glob("*")))
+FEW = tiny.WORDS[:10]  # or an LSTM with no attention would take long to learn them all
+ROWS = tiny.rows(30, seed=9, words=FEW)
+TEXTS = [row["document"] for row in ROWS[:9]]
+
+
+@pytest.fixture(scope="module")
+def small(tmp_path_factory):
+    """The settings that make a method tiny."""
+    model = tiny.model("bart", dropout=0.02, spread=1.5, max_position_embeddings=1024)
+    base = tiny.save(tmp_path_factory.mktemp("bart"), model)
+
+    def settings(name):
+        by_family = {
+            "pretrained": {"model": base, "learning_rate": 5e-3},
+            "recurrent": tiny.RECURRENT | {"learning_rate": 1e-2},
+        }
+        own = {"topic-pgn": {"topics": 3}}
+        usual = {"method": name, "use_cpu": True, "precision": "fp32", "disable_tqdm": True}
+        return usual | by_family[METHODS[name].family] | own.get(name, {})
+
+    return settings
+
+
+@pytest.fixture(scope="module", params=TRAINED)
+def folder(request, small, tmp_path_factory):
+    place = tmp_path_factory.mktemp("method")
+    return hfsum.train(
+        **small(request.param),
+        train_file=tiny.write(place / "rows.jsonl", tiny.rows(1500, words=FEW)),
+        output_dir=place / "model",
+        per_device_train_batch_size=32,
+        num_train_epochs=5,
+    )
+
+
+@pytest.fixture(scope="module")
+def summarize(folder):
+    return hfsum.load(folder, device="cpu")
+
+
+@pytest.fixture
+def sources(summarize):
+    texts = [*TEXTS[:4], "zebra ban quartz zebra."]
+    return [source.tokens for source in summarize.processor.encode(list(map(Document, texts)))]
+
+
+def test_it_learns_the_toy_task(summarize):
+    assert hfsum.rouge(summarize(ROWS), [row["summary"] for row in ROWS])["rouge1"] > 85
+
+
+@torch.no_grad()
+def test_cached_steps_agree_with_one_uncached_pass(summarize, sources):
+    model = summarize.model
+    tokens, present = pad(sources, model.config.pad_token_id)
+    inputs = {"input_ids": tokens, "attention_mask": present.long()}
+    stepped = model.generate(
+        **inputs,
+        num_beams=1,
+        min_new_tokens=6,
+        max_new_tokens=6,
+        output_logits=True,
+        return_dict_in_generate=True,
+    )
+    whole = model(**inputs, decoder_input_ids=stepped.sequences[:, :-1], use_cache=False).logits
+    torch.testing.assert_close(torch.stack(stepped.logits, 1), whole, atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_our_search_writes_what_stock_generate_does(summarize, sources, beams):
+    model = summarize.model
+    settings = model.generation_config.to_dict() | {"num_beams": beams, "early_stopping": False}
+    config = type(model.generation_config)(**settings)
+    ours = Engine(model).generate(sources, config, [Limits(5, 9)] * len(sources))
+    for source, (tokens,) in zip(sources, ours, strict=True):
+        stock = model.generate(torch.tensor([source]), config, min_length=6, max_new_tokens=9)
+        assert stock[0, 1:].tolist() == tokens
+
+
+@torch.no_grad()
+def test_padding_and_neighbours_change_nothing(summarize, sources):
+    model, labels = summarize.model, torch.tensor([sources[0][:4]])
+    tokens, present = pad(sources, model.config.pad_token_id)
+    for index, source in enumerate(sources):
+        counted = torch.full((len(sources), 6), -100)
+        counted[index, :4] = labels
+        together = model(input_ids=tokens, attention_mask=present.long(), labels=counted)
+        alone = model(input_ids=torch.tensor([source]), labels=labels)
+        torch.testing.assert_close(together.loss, alone.loss, atol=1e-4, rtol=1e-4)
+    assert summarize(TEXTS) == [summarize(text)[0] for text in TEXTS]
+
+
+def test_the_pipeline_gives_the_same_after_saving_and_moving(summarize, folder, tmp_path):
+    pipeline("summarization", model=str(folder)).save_pretrained(tmp_path / "saved")
+    moved = shutil.move(tmp_path / "saved", tmp_path / "moved")
+    assert pipeline("summarization", model=str(moved))(TEXTS) == summarize(TEXTS)
+    weights = AutoModelForSeq2SeqLM.from_pretrained(moved).state_dict()
+    assert all(weights[name].equal(saved) for name, saved in tiny.weights(folder).items())
+
+
+def test_its_checkpoint_implies_its_method(folder, data, tmp_path):
+    more = hfsum.train(
+        model=folder, train_file=data / "small.jsonl", output_dir=tmp_path, max_steps=2
+    )
+    before, after = (json.loads((path / "config.json").read_text()) for path in (folder, more))
+    assert after["hfsum"]["method"] == before["hfsum"]["method"]
+    assert tiny.weights(more).keys() == tiny.weights(folder).keys()
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_writes_what_the_cpu_does_and_trains_on(summarize, folder, data, tmp_path):
+    assert hfsum.load(folder, device="cuda")(TEXTS) == summarize(TEXTS)
+    hfsum.train(model=folder, train_file=data / "small.jsonl", output_dir=tmp_path, max_steps=2)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_a_resume_is_exact(name, small, data, tmp_path, monkeypatch):
+    options = small(name) | {"train_file": data / "small.jsonl", "per_device_train_batch_size": 8}
+    options |= {"max_steps": 7, "save_steps": 2}
+    broken, unbroken = tmp_path / "broken", tmp_path / "unbroken"
+    killed(monkeypatch, lambda: hfsum.train(**options, output_dir=broken), "training_step", 5)
+    (first,) = broken.rglob("checkpoint-2")
+    written = first.stat().st_mtime_ns
+    for path in (broken, unbroken):
+        hfsum.train(**options, output_dir=path)
+    assert first.stat().st_mtime_ns == written
+    torch.testing.assert_close(tiny.weights(broken), tiny.weights(unbroken), atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("recipe", RECIPES, ids=str)
+def test_every_recipe_opens_with_its_command_and_takes_a_step(recipe, small, data, tmp_path):
+    command = recipe.read_text().splitlines()[0]
+    assert command.startswith("# accelerate launch") and f"-m hfsum train {recipe}" in command
+    assert Path(command.split()[4]).is_file()
+    options = small(yaml.safe_load(recipe.read_text()).get("method", DEFAULT_METHOD))
+    hfsum.train(
+        recipe, **options, train_file=data / "small.jsonl", output_dir=tmp_path, max_steps=1
+    )
+    record = json.loads((tmp_path / "config.json").read_text())["hfsum"]
+    assert (record["examples"], record["steps"]) == (21, 1)
+
+
+@pytest.mark.parametrize("name", TRAINED)
+def test_it_has_a_recipe(name):
+    recipes = (yaml.safe_load(path.read_text()) for path in RECIPES)
+    assert name in {recipe.get("method", DEFAULT_METHOD) for recipe in recipes}
