@@ -4,11 +4,11 @@ import argparse
 import os
 from itertools import islice
 
-from benchmarks import generation, pointer, scaling, training
+from benchmarks import generation, pointer, reinforcement, scaling, training
 from benchmarks.data import read_rows
 from benchmarks.harness import in_new_process, processor_name
 
-_JOBS = ("generation", "training", "scaling", "pointer")
+_JOBS = ("generation", "training", "scaling", "pointer", "reinforcement")
 _ORDINARY_WORDS = range(350, 800)
 
 
@@ -49,6 +49,8 @@ def main() -> None:
         scaling.run(args.model, texts[: args.count or 32], args.count or 32)
     if "pointer" in jobs:
         pointer.run(args.rounds)
+    if "reinforcement" in jobs:
+        reinforcement.run(args.model, rows, args.count or 8, args.rounds)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ FORMAT = 1
 CONFIG = "config.json"
 CARD = "README.md"
 SHIM = "hfsum_pipeline.py"
+DISCRIMINATOR_FOLDER = "discriminator"
 
 _MODEL_FILES = (
     *(CONFIG, "generation_config.json", SHIM),

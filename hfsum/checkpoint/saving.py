@@ -2,13 +2,14 @@
 
 import copy
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from hfsum.checkpoint.card import is_our_card, render_card
-from hfsum.checkpoint.format import CARD, CONFIG, FORMAT, SHIM, model_files
+from hfsum.checkpoint.format import CARD, CONFIG, DISCRIMINATOR_FOLDER, FORMAT, SHIM, model_files
 
 STAGING = ".hfsum-saving"
 
@@ -32,8 +33,12 @@ def save_checkpoint(
     tokenizer: PreTrainedTokenizerBase,
     generation: GenerationConfig,
     record: dict[str, Any],
+    companions: Mapping[str, PreTrainedModel] | None = None,
 ) -> None:
-    """Save everything that summarizing needs; `record` goes into the config under `hfsum`."""
+    """Save everything that summarizing needs; `record` goes into the config under `hfsum`.
+
+    `companions` go into subfolders. If given, they replace a discriminator that was there.
+    """
     described = copy.copy(model)
     described.generation_config = generation
     config = described.config = copy.deepcopy(model.config)
@@ -51,14 +56,20 @@ def save_checkpoint(
     shutil.rmtree(staging, ignore_errors=True)
     described.save_pretrained(staging)
     tokenizer.save_pretrained(staging)
+    for name, companion in (companions or {}).items():
+        companion.save_pretrained(staging / name)
     (staging / SHIM).write_text(shim, encoding="utf-8")
     if not (folder / CARD).exists() or is_our_card(folder / CARD):
         (staging / CARD).write_text(render_card(record), encoding="utf-8")
 
     # Nothing loads without the config, so it is the first to go and the last to arrive.
     (folder / CONFIG).unlink(missing_ok=True)
-    for stale in model_files(folder):
-        stale.unlink()
-    for path in sorted(staging.iterdir(), key=lambda path: path.name == CONFIG):
-        path.replace(folder / path.name)
-    staging.rmdir()
+    replaced = [] if companions is None else [DISCRIMINATOR_FOLDER, *companions]
+    for place in {folder, *(folder / name for name in replaced)}:
+        for stale in model_files(place):
+            stale.unlink()
+    files = (path.relative_to(staging) for path in staging.rglob("*") if path.is_file())
+    for path in sorted(files, key=lambda path: path == Path(CONFIG)):
+        (folder / path).parent.mkdir(exist_ok=True)
+        (staging / path).replace(folder / path)
+    shutil.rmtree(staging)

@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
 
 def add_flags(parser: argparse.ArgumentParser, title: str, *groups: type) -> None:
     section = parser.add_argument_group(title)
-    for item in (item for group in groups for item in fields(group)):
+    for item in {item.name: item for group in groups for item in fields(group)}.values():
         bare: dict[str, Any] = {"nargs": "?", "const": True} if "bool" in str(item.type) else {}
         usual = f" Default: {item.default}." if item.default not in (None, False) else ""
         section.add_argument(

@@ -5,24 +5,18 @@ from typing import Any
 
 from hfsum.cli.flags import add_flags
 from hfsum.summarize.settings import Decoding, Reading
-from hfsum.training.settings import (
-    Base,
-    Covering,
-    Decaying,
-    Pretrained,
-    Recurrent,
-    Topical,
-    Training,
-)
+from hfsum.training import settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "recipe", metavar="RECIPE.yaml", nargs="?", help="The same keys as the flags; flags win."
     )
-    add_flags(parser, "training", Training, Base)
-    add_flags(parser, "seq2seq", Pretrained)
-    add_flags(parser, "recurrent methods", Recurrent, Covering, Decaying, Topical)
+    add_flags(parser, "training", settings.Training, settings.Base)
+    add_flags(parser, "seq2seq", settings.Pretrained)
+    recurrent = (settings.Recurrent, settings.Covering, settings.Decaying, settings.Topical)
+    add_flags(parser, "recurrent methods", *recurrent)
+    add_flags(parser, "other objectives", settings.Pretraining, settings.Opposed, settings.Ranked)
     add_flags(parser, "reading", Reading)
     add_flags(parser, "generation, for validation and the saved model", Decoding)
 

@@ -43,9 +43,11 @@ class SourceGroup:
             scores += self.mask
         return scores.softmax(-1) @ values
 
-    def select(self, documents: Tensor) -> "SourceGroup":
-        if len(documents) == len(self):
+    def select(self, counts: Tensor) -> "SourceGroup":
+        """With each document as many times as `counts` says."""
+        if (counts == 1).all():
             return self
+        documents = torch.repeat_interleave(counts)
         mask = None if self.mask is None else self.mask[documents]
         return SourceGroup(
             [keys.mT[documents].mT for keys in self.keys],
@@ -70,10 +72,9 @@ class SourceCache:
         return torch.cat(outputs) if len(outputs) > 1 else outputs[0]
 
     def keep(self, documents: Tensor) -> None:
-        wanted = documents.new_zeros(sum(self.sizes), dtype=torch.bool)
-        wanted[documents] = True
-        parts = zip(self.groups, wanted.split(self.sizes), strict=True)
-        self.groups = [group.select(part.nonzero()[:, 0]) for group, part in parts if part.any()]
+        counts = documents.bincount(minlength=sum(self.sizes)).split(self.sizes)
+        parts = zip(self.groups, counts, strict=True)
+        self.groups = [group.select(part) for group, part in parts if part.any()]
         self.sizes = [len(group) for group in self.groups]
 
 
@@ -96,6 +97,7 @@ class SummaryCache:
         self.ancestors = sample.new_full((count, width, steps * width), -torch.inf)
         allocate = sample.new_zeros if static else sample.new_empty
         self.buffer = allocate(len(like.groups[0].keys), count, 2 * heads, steps * width, size)
+        self.room = self.buffer
 
     def begin_step(self, distance_bias: Tensor | None) -> None:
         """Open this step's slots; `distance_bias` is (heads, distance), added to the scores."""
@@ -126,9 +128,16 @@ class SummaryCache:
         self.ancestors.copy_(self.ancestors.take_along_dim(parents[..., None], dim=1))
 
     def keep(self, documents: Tensor) -> None:
-        filled = self.buffer[..., : self.used, :]
-        for place, document in enumerate(documents.tolist()):
-            if place != document:
-                filled[:, place] = filled[:, document]
-        self.buffer = self.buffer[:, : len(documents)]
+        old, count = self.buffer, len(documents)
+        if count > self.room.shape[1]:
+            self.room = old.new_empty(len(old), 2 * count, *old.shape[2:])
+        self.buffer = self.room[:, :count]
+        in_place = self.buffer.data_ptr() == old.data_ptr()
+        moves = [
+            move for move in enumerate(documents.tolist()) if move[0] != move[1] or not in_place
+        ]
+        # In this order no document is overwritten before its last copy is made.
+        down, up = [m for m in moves if m[0] <= m[1]], [m for m in moves if m[0] > m[1]]
+        for place, document in down + up[::-1]:
+            self.buffer[:, place, :, : self.used] = old[:, document, :, : self.used]
         self.ancestors = self.ancestors[documents]

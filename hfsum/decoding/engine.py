@@ -10,17 +10,21 @@ import torch
 from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel
 
 from hfsum.decoding.batches import pad, runs
+from hfsum.decoding.choosers import Chooser
 from hfsum.decoding.linear import Precision
 from hfsum.decoding.quirks import prepare_call
-from hfsum.decoding.scorers import end_tokens
+from hfsum.decoding.rollouts import Rollout, roll_out
+from hfsum.decoding.scorers import Chosen, end_tokens
 from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
 from hfsum.decoding.stepper import Scorer, Stepped
 from hfsum.decoding.transformer import MODEL_TYPES, SteppedTransformer
 from hfsum.decoding.view import inference_view, pack
+from hfsum.errors import UserError
 
 _CPU_ROWS, _GPU_ROWS = 96, 512  # hypotheses per step, past which a step gets no cheaper per row
 _CPU_CACHE_BYTES = 2 << 30
 _STOCK_BATCH = 4
+_ROLLOUT_ROWS = 16  # times the usual, since few of the branches run at any one step
 
 
 def with_defaults(config: GenerationConfig) -> GenerationConfig:
@@ -48,6 +52,7 @@ class Engine:
         limits: Sequence[Limits],
         *,
         scorers: Sequence[Scorer] = (),
+        choose: Chooser | None = None,
         batch_size: int | None = None,
         progress: Callable[[int], object] = lambda count: None,
         **stock_arguments: Any,
@@ -65,6 +70,7 @@ class Engine:
             )
         else:
             batches = _with_equal_limits(order, limits, batch_size or _STOCK_BATCH)
+            scorers = [*scorers, *([Chosen(choose, search_width(config))] if choose else [])]
 
         results: list[Hypotheses] = [[] for _ in sources]
         for batch in batches:
@@ -72,13 +78,41 @@ class Engine:
             if ours:
                 steps = max(bound.longest for bound in bounds)
                 stepper = self._stepped.start(chosen, config, steps)
-                outputs = search(stepper, config, bounds, self.model.device, scorers)
+                outputs = search(stepper, config, bounds, self.model.device, scorers, choose)
                 del stepper  # frees its caches before the next batch fills its own
             else:
                 outputs = self._stock(chosen, config, bounds[0], scorers, stock_arguments)
             for index, hypotheses in zip(batch, outputs, strict=True):
                 results[index] = hypotheses
             progress(len(batch))
+        return results
+
+    @torch.no_grad()
+    def roll_out(
+        self,
+        sources: Sequence[Sequence[int]],
+        summaries: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        stride: int,
+        longest: int,
+    ) -> list[Rollout]:
+        """`config.num_return_sequences` sampled completions of each summary's prefixes."""
+        config, device = with_defaults(config), self.model.device
+        if not self._can_search(config):
+            raise UserError(f"Rollouts do not run on {self.model.config.model_type} models.")
+        ends, results = torch.tensor(end_tokens(config), device=device), []
+        branches = -(-max(map(len, summaries)) // stride)
+
+        def fitting(index: int) -> int:
+            size = self._fitting(len(sources[index]), config, Limits(0, longest), _ROLLOUT_ROWS)
+            return size // branches
+
+        for batch in runs(sorted(range(len(sources)), key=lambda i: -len(sources[i])), fitting):
+            stepper = self._stepped.start([sources[i] for i in batch], config, longest, forks=True)
+            shape = (len(batch), search_width(config))
+            start = torch.full(shape, config.decoder_start_token_id, device=device)
+            found = roll_out(stepper, [summaries[i] for i in batch], start, ends, stride, longest)
+            results += [rollout._replace(document=batch[rollout.document]) for rollout in found]
         return results
 
     @cached_property
@@ -114,15 +148,17 @@ class Engine:
             if name != "transformers_version"
         )
 
-    def _fitting(self, source_tokens: int, config: GenerationConfig, limits: Limits) -> int:
-        """How many documents of this size to search at once."""
+    def _fitting(
+        self, source_tokens: int, config: GenerationConfig, limits: Limits, more: int = 1
+    ) -> int:
+        """How many documents of this size to search at once, with `more` times the usual rows."""
         width, device = search_width(config), self.model.device
         rows, memory = _CPU_ROWS, _CPU_CACHE_BYTES
         if device.type == "cuda":
             spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
             rows, memory = _GPU_ROWS, (torch.cuda.mem_get_info(device)[0] + spare) // 4
         each = self._stepped.cache_bytes(source_tokens, width * limits.longest)
-        return min(rows // width, memory // each)
+        return min(more * rows // width, memory // each)
 
     def _stock(
         self,

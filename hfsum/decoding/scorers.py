@@ -8,6 +8,7 @@ import transformers
 from torch import Tensor
 from transformers import GenerationConfig
 
+from hfsum.decoding.choosers import Chooser
 from hfsum.decoding.stepper import Scorer
 
 
@@ -35,6 +36,18 @@ class Suppressed:
 
     def __call__(self, tokens: Tensor, scores: Tensor) -> Tensor:
         return scores.index_fill_(1, self.ids[self.ids < scores.shape[1]], -torch.inf)
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """Forbid all but the token that `choose` picks, which makes `generate()` follow it."""
+
+    choose: Chooser
+    width: int
+
+    def __call__(self, tokens: Tensor, scores: Tensor) -> Tensor:
+        chosen = self.choose(scores.unflatten(0, (-1, self.width))).view(-1, 1)
+        return scores.fill_(-torch.inf).scatter_(1, chosen, 0.0)
 
 
 def content_scorers(config: GenerationConfig, device: torch.device) -> list[Scorer]:

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
+from hfsum.decoding.choosers import Chooser
 from hfsum.decoding.scorers import content_scorers, end_tokens, sampling_scorers
 from hfsum.decoding.stepper import Scorer, Stepper
 
@@ -46,10 +47,16 @@ def search(
     limits: Sequence[Limits],
     device: torch.device,
     scorers: Sequence[Scorer] = (),
+    choose: Chooser | None = None,
 ) -> list[Hypotheses]:
-    """Generate `config.num_return_sequences` outputs for each of the stepper's documents."""
+    """Generate `config.num_return_sequences` outputs for each of the stepper's documents.
+
+    Without beams, `choose` takes the place of the config's way to pick a token.
+    """
     frontier = _Frontier(stepper, config, limits, device, scorers)
-    return _beam_search(frontier, config) if config.num_beams > 1 else _extend(frontier, config)
+    if config.num_beams > 1:
+        return _beam_search(frontier, config)
+    return _extend(frontier, config, choose or (_sampled if config.do_sample else _likeliest))
 
 
 class _Frontier:
@@ -121,8 +128,17 @@ class _Frontier:
         return scores.view(*self.tokens.shape[:2], -1)
 
 
-def _extend(frontier: _Frontier, config: GenerationConfig) -> list[Hypotheses]:
-    """Grow every hypothesis by its likeliest token, or by a sampled one."""
+def _sampled(scores: Tensor) -> Tensor:
+    """The very draws of `generate()`, so that a seed gives the same text in both."""
+    return scores.flatten(0, 1).softmax(-1).multinomial(1).view(scores.shape[:2])
+
+
+def _likeliest(scores: Tensor) -> Tensor:
+    return _top(scores.flatten(0, 1), 1)[1].view(scores.shape[:2])
+
+
+def _extend(frontier: _Frontier, config: GenerationConfig, choose: Chooser) -> list[Hypotheses]:
+    """Grow every hypothesis by the token that is chosen for it."""
     count, width, _ = frontier.tokens.shape
     results: list[Hypotheses] = [[[] for _ in range(width)] for _ in range(count)]
     finished = frontier.tokens.new_zeros(count, width, dtype=torch.bool)
@@ -131,8 +147,7 @@ def _extend(frontier: _Frontier, config: GenerationConfig) -> list[Hypotheses]:
         scores = frontier.score(frontier.logits())
         for shaper in shapers:
             scores = shaper(frontier.tokens.flatten(0, 1), scores)
-        chosen = scores.softmax(-1).multinomial(1) if config.do_sample else _top(scores, 1)[1]
-        chosen = chosen.view(-1, width)
+        chosen = choose(scores.unflatten(0, (-1, width)))
         stopping = frontier.stops(chosen) & ~finished
         frontier.append(chosen)
         for index, row in stopping.nonzero().tolist():

@@ -21,7 +21,10 @@ class Stepper(Protocol):
         """Make hypothesis `j` of document `i` continue that document's `parents[i, j]`."""
 
     def keep(self, documents: Tensor) -> None:
-        """Forget all but these documents, given as ascending indices into the current ones."""
+        """Forget all but these documents, given as ascending indices into the current ones.
+
+        In a stepper that was started with `forks`, an index may repeat, which copies its document.
+        """
 
 
 class Stepped(Protocol):
@@ -31,6 +34,10 @@ class Stepped(Protocol):
         """The memory that one document takes during its search."""
 
     def start(
-        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+        self,
+        sources: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        steps: int,
+        forks: bool = False,
     ) -> Stepper:
         """Encode the sources, longest first, for a search of up to `steps` steps."""

@@ -81,13 +81,17 @@ class SteppedTransformer:
         return self.cached_values * self.dtype.itemsize * (source_tokens + summary_tokens)
 
     def start(
-        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+        self,
+        sources: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        steps: int,
+        forks: bool = False,
     ) -> Stepper:
         width = search_width(config)
         tokens = _CPU_GROUP_TOKENS if self.device.type == "cpu" else _GPU_GROUP_TOKENS
         groups = runs(sources, lambda first: tokens // len(first))
         cache = SourceCache([self.encode(group) for group in groups])
-        if self.device.type == "cuda":
+        if self.device.type == "cuda" and not forks:
             stepper = TransformerStepper(self, cache, width, steps, static=True)
             return GraphedStepper(stepper, cuda_graph)
         return TransformerStepper(self, cache, width, steps, static=False)

@@ -3,15 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
-from torch import Tensor
 from transformers import PreTrainedModel
 from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from hfsum.decoding.batches import pad
+from hfsum.models.processor import Source
 from hfsum.training.examples import Examples
+
+Batch = dict[str, Any]
+"""The tensors input_ids, attention_mask, decoder_input_ids, and labels that are -100 where nothing
+counts; for some objectives also `texts`."""
 
 IGNORED = -100
 _POOL_STEPS = 256
@@ -81,10 +85,22 @@ class StepSampler:
         return np.lexsort((targets, classes * (-1) ** pools, pools))
 
 
+@dataclass(frozen=True)
+class Texts:
+    """A batch's examples before padding."""
+
+    indices: Sequence[int]
+    sources: Sequence[Source]
+    references: Sequence[str]
+
+
 class Batches:
     """Turns lists of indices into the padded tensors that `model` takes."""
 
-    def __init__(self, examples: Examples, model: PreTrainedModel) -> None:
+    def __init__(
+        self, examples: Examples, model: PreTrainedModel, with_texts: bool = False
+    ) -> None:
+        self.with_texts = with_texts
         self.examples, self.pad_token_id = examples, model.config.pad_token_id
         start = model.generation_config.decoder_start_token_id
         usual = partial(
@@ -95,14 +111,18 @@ class Batches:
     def __len__(self) -> int:
         return len(self.examples)
 
-    def __getitems__(self, indices: Sequence[int]) -> dict[str, Tensor]:
+    def __getitems__(self, indices: Sequence[int]) -> Batch:
         # Every process must take every step, so an empty share is one example with no labels.
-        sources, targets = zip(*(self.examples[index] for index in indices or [0]), strict=True)
+        rows = indices or [0]
+        sources, targets = zip(*(self.examples[index] for index in rows), strict=True)
         tokens, present = pad(sources, self.pad_token_id)
         labels, _ = pad(targets, IGNORED)
-        return {
+        batch: Batch = {
             "input_ids": tokens,
             "attention_mask": present.long(),
             "decoder_input_ids": self.decoder_inputs(labels),
             "labels": labels if indices else labels.fill_(IGNORED),
         }
+        if self.with_texts:
+            batch["texts"] = Texts(rows, *zip(*map(self.examples.texts, rows), strict=True))
+        return batch

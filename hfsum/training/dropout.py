@@ -1,12 +1,13 @@
-"""Cheap dropout on a CPU, where drawing the masks can take a sixth of a training step."""
+"""Cheap dropout on a CPU, where drawing masks can take a sixth of a step; and no dropout at all."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from torch.overrides import TorchFunctionMode
 
@@ -29,6 +30,25 @@ class PooledDropout(TorchFunctionMode):
         elif func is functional.scaled_dot_product_attention and (kwargs or {}).get("dropout_p"):
             func = func if kwargs.get("enable_gqa") else _attention
         return func(*args, **kwargs or {})
+
+
+@contextmanager
+def without_dropout(model: nn.Module) -> Iterator[None]:
+    """Every rate is 0. Eval mode would also stop activation checkpointing and cuDNN's LSTM."""
+    rates = [
+        (module, name, rate)
+        for module in model.modules()
+        for name, rate in vars(module).items()
+        if isinstance(rate, float)
+        and (name.endswith(("dropout", "layerdrop")) or isinstance(module, nn.Dropout))
+    ]
+    for module, name, _ in rates:
+        setattr(module, name, 0.0)
+    try:
+        yield
+    finally:
+        for module, name, rate in rates:
+            setattr(module, name, rate)
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from huggingface_hub import cached_assets_path
 
 import hfsum
-from hfsum.models.processor import Processor
+from hfsum.models.processor import Processor, Source
 from hfsum.summarize.progress import progress_bar
 from hfsum.text.chunks import chunks
 from hfsum.training.corpus import Corpus
@@ -24,6 +24,8 @@ _SCHEMA = pa.schema(
         "target": pa.list_(pa.int32()),
         "whole_source": pa.int64(),
         "whole_target": pa.int64(),
+        "text": pa.large_string(),
+        "summary": pa.large_string(),
     }
 )
 
@@ -47,6 +49,14 @@ class Examples:
     def __getitem__(self, index: int) -> Example:
         return Example(*(self.table[side][index].values.to_numpy() for side in Example._fields))
 
+    def texts(self, index: int) -> tuple[Source, str]:
+        """What the model reads of an example, and its whole summary."""
+        tokens, whole, text, summary = (
+            self.table[name][index].as_py()
+            for name in ("source", "whole_source", "text", "summary")
+        )
+        return Source(text, tokens, whole), summary
+
     def lengths(self, side: str) -> np.ndarray:
         """The tokens in each "source" or "target"."""
         return pc.list_value_length(self.table[side]).to_numpy().astype(np.int64)
@@ -68,6 +78,8 @@ def _tokenized(corpus: Corpus, processor: Processor) -> Iterator[pa.RecordBatch]
                 [target[: processor.max_target_length] for target in targets],
                 [source.whole_length for source in sources],
                 [len(target) for target in targets],
+                [source.text for source in sources],
+                [document.summary.strip() for document in documents],
             ]
             yield pa.record_batch(columns, _SCHEMA)
             bar.update(len(documents))
@@ -79,7 +91,7 @@ def _cached(corpus: Corpus, processor: Processor) -> Path:
     behaviour = processor.read(sample)
     targets = processor.encode_targets(sample, processor.encode(sample))
     identity = (hfsum.__version__, corpus.digest, processor.record, vocabulary, behaviour, targets)
-    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
+    name = hashlib.sha256(repr((identity, _SCHEMA.names)).encode()).hexdigest()[:32]
     path = cached_assets_path("hfsum", "training", "tokens") / f"{name}.arrow"
     if not path.exists():
         partial = path.with_suffix(f".{os.getpid()}.partial")

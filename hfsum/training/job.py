@@ -1,7 +1,8 @@
 """What the stages of one training run share."""
 
+import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from hfsum.training.corpus import Corpus
 from hfsum.training.examples import Examples
 from hfsum.training.folder import RunFolder, checkpoints
 from hfsum.training.lengths import fitted
+from hfsum.training.objectives import OBJECTIVES, find_objective
 from hfsum.training.settings import Training
 from hfsum.training.trainer import SummarizationTrainer
 
@@ -34,12 +36,20 @@ class Job:
     train: Corpus
     validation: Corpus | None
     folder: RunFolder
+    objective_settings: Mapping[str, Any] = field(default_factory=dict)
+    most_steps: int | None = None
+    """A limit on each stage that, unlike `max_steps`, never makes one longer."""
 
     @property
     def keeps_checkpoints(self) -> bool:
         """Checkpoints outlast the run only if the user asked for them, or brought them."""
         asked = self.arguments.keys() & {"save_steps", "save_strategy", "save_total_limit"}
         return bool(asked) or self.folder.inherited
+
+    @property
+    def refines(self) -> bool:
+        """Whether the objective needs a model that likelihood has trained."""
+        return OBJECTIVES[self.settings.objective].refines
 
     def load_config(self, name: str) -> Any:
         """The config of a model to start from, which must be of this job's method."""
@@ -53,7 +63,7 @@ class Job:
 
     def capped(self, steps: int) -> int:
         """A stage's own number of steps, or `max_steps` if that is fewer."""
-        most = self.arguments.get("max_steps", -1)
+        most = self.most_steps or self.arguments.get("max_steps", -1)
         return min(steps, most) if most > 0 else steps
 
     def examples(self, processor: Processor, **chosen: Any) -> Examples:
@@ -87,17 +97,22 @@ class Job:
             args,
             examples,
             self.validation,
-            objective=self.settings.objective,
+            objective=find_objective(self.settings.objective, args, self.objective_settings),
             generation=self.generation,
             group_by_length=self.arguments.get("train_sampling_strategy") != "random",
             callbacks=[_UsefulCheckpoints(self.keeps_checkpoints)],
         )
         trainer.record |= {"method": self.method, "dataset": self._public_dataset()}
+        trainer.record["objective"] = self.settings.objective
         if "per_device_train_batch_size" not in self.arguments:
             mean = (examples.lengths("source") + examples.lengths("target")).mean()
             usual = min(_MOST_BATCH_TOKENS, round(batch_size * mean))
             trainer.batch_tokens = self.settings.batch_tokens or usual
-        schedule(args, self.arguments, trainer.sampler.steps, self.validation is not None)
+        steps = trainer.sampler.steps
+        if self.most_steps:
+            planned = args.max_steps if args.max_steps > 0 else steps * args.num_train_epochs
+            args.max_steps = self.capped(math.ceil(planned))
+        schedule(args, self.arguments, steps, self.validation is not None)
 
         resume = self._checkpoint_to_resume(folder)
         args.eval_on_start &= self.validation is not None and not resume

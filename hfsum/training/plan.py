@@ -2,14 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from hfsum.checkpoint.format import CONFIG
-from hfsum.errors import log
+from hfsum.errors import UserError, log
+from hfsum.models.loading import load_config
 from hfsum.training.folder import STAGES
 from hfsum.training.job import Job
+from hfsum.training.settings import Base, Pretraining
+
+_REFINING_EXAMPLES = (2_000, 200_000)
+_REFINING_VALIDATIONS = 5
 
 
 class Stage(NamedTuple):
@@ -19,21 +24,67 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan(ABC):
+class Plan(Pretraining, Base, ABC):
     """A subclass lists its stages, and its fields are the method's own settings."""
 
     @abstractmethod
-    def stages(self) -> Sequence[Stage]: ...
+    def stages(self) -> Sequence[Stage]:
+        """Those that train the method by likelihood."""
+
+    def train(self, job: Job, previous: Path | None, folder: Path) -> None:
+        """Train the previous stage's generator, or else `model`, by the job's objective."""
+        raise UserError(f"{job.method} cannot be trained by {job.settings.objective}.")
 
     def run(self, job: Job) -> None:
         """Run the stages that a stopped run did not finish. The last one fills output_dir."""
-        *earlier, last = self.stages()
+        if job.refines:
+            pretraining = self._pretraining(job)
+            stages = [(stage, pretraining) for stage in self.stages()] if pretraining else []
+            stages.append((Stage(job.settings.objective, self.train), _refining(job)))
+        else:
+            stages = [(stage, job) for stage in self.stages()]
+
+        *earlier, (last, last_job) = stages
         previous = None
-        for stage in earlier:
+        for stage, stage_job in earlier:
             folder = job.folder.path / STAGES / stage.name
             if job.folder.resumes and (folder / CONFIG).exists():
                 log.info(f"The {stage.name} stage is already done.")
             else:
-                stage.run(job, previous, folder)
+                stage.run(stage_job, previous, folder)
             previous = folder
-        last.run(job, previous, job.folder.path)
+        last.run(last_job, previous, job.folder.path)
+
+    def _pretraining(self, job: Job) -> Job | None:
+        """The job of the likelihood stages, unless the model needs none."""
+        trained = self.model and "examples" in getattr(load_config(self.model), "hfsum", {})
+        if self.pretrain_steps == 0 or (trained and self.pretrain_steps is None):
+            if not self.model:
+                raise UserError("With no pretraining, name a trained model as --model.")
+            if self.pretrain_learning_rate is not None:
+                raise UserError("There is no pretraining for pretrain_learning_rate to apply to.")
+            return None
+        log.info(f"Training by likelihood first, and then by {job.settings.objective}.")
+        own = {"max_steps": self.pretrain_steps, "learning_rate": self.pretrain_learning_rate}
+        arguments = {**job.arguments, **own, "num_train_epochs": None}
+        most = job.arguments.get("max_steps", -1)
+        return replace(
+            job,
+            settings=replace(job.settings, objective="likelihood"),
+            arguments={name: value for name, value in arguments.items() if value is not None},
+            most_steps=most if most > 0 else None,
+        )
+
+
+def _refining(job: Job) -> Job:
+    """About an epoch, with the start among the checkpoints from which validation chooses."""
+    fewest, most = (count / len(job.train) for count in _REFINING_EXAMPLES)
+    usual = {"num_train_epochs": min(max(1, fewest), most, 5), "eval_on_start": True}
+    if job.validation is None:
+        log.warning(
+            f"Without --validation_file the last weights are kept, even if {job.settings.objective}"
+            " training makes them worse."
+        )
+    else:
+        usual["eval_steps"] = 1 / _REFINING_VALIDATIONS
+    return replace(job, arguments={**usual, **job.arguments})

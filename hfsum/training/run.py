@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -18,9 +19,17 @@ from hfsum.summarize.settings import Decoding, Reading
 from hfsum.training import arguments
 from hfsum.training.folder import RunFolder
 from hfsum.training.job import Job
-from hfsum.training.objectives import find_objective
+from hfsum.training.objectives import find_objective, objective_settings
 from hfsum.training.recipe import read_recipe
-from hfsum.training.settings import Base, Training
+from hfsum.training.settings import (
+    Base,
+    Covering,
+    Decaying,
+    Pretraining,
+    Recurrent,
+    Topical,
+    Training,
+)
 from hfsum.training.splits import read_corpora
 
 _NO_EFFECT_ON_WEIGHTS = (
@@ -44,7 +53,10 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     if not method.needs_training:
         raise UserError(f"{method.name} needs no training. Use it as --model {method.name}.")
     valid = names(Training, Reading, Decoding, method.implementation) - {"num_return_sequences"}
-    reject_unknown(values, valid | arguments.NAMES, f"training {method.name}")
+    own = objective_settings(settings.objective)
+    valid = valid | own if own else valid - names(Pretraining)
+    subject = f"training {method.name} with the {settings.objective} objective"
+    reject_unknown(values, valid | arguments.NAMES, subject)
     plan, given = build(method.implementation, values), arguments.given_arguments(values)
     if not settings.output_dir:
         raise UserError("Training needs a folder for its result. Give --output_dir.")
@@ -57,14 +69,27 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
         log.setLevel(logging.ERROR)
 
     training, validation = read_corpora(settings, typed(Reading, values))
-    identity = {k: str(v) for k, v in values.items() if not k.startswith(_NO_EFFECT_ON_WEIGHTS)}
+    identity = {
+        name: re.sub(r" at 0x\w+", "", str(value))  # a function's address differs in each run
+        for name, value in values.items()
+        if not name.startswith(_NO_EFFECT_ON_WEIGHTS)
+    }
     identity["the data"] = training.digest + (validation.digest if validation else "")
     identity["the process count"] = os.environ.get("WORLD_SIZE", "1")
     resume = bool(settings.resume_from_checkpoint)
     folder = RunFolder(output, identity, settings.overwrite_output_dir, resume)
-    job = Job(method.name, settings, given, typed(Decoding, values), training, validation, folder)
+    job = Job(
+        method.name,
+        settings,
+        given,
+        typed(Decoding, values),
+        training,
+        validation,
+        folder,
+        {name: values[name] for name in own & values.keys()},
+    )
     args = job.training_arguments(output)
-    find_objective(settings.objective, args)
+    find_objective(settings.objective, args, values)
 
     set_seed(args.seed)
     plan.run(job)
@@ -86,6 +111,7 @@ def _merge(recipe: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]
         ("per_device_train_batch_size", ("batch_tokens",)),
         ("batch_tokens", ("per_device_train_batch_size",)),
         ("num_train_epochs", ("max_steps",)),
+        ("model", names(Recurrent, Covering, Decaying, Topical, Pretraining)),
     ):
         if name in given:
             recipe = {key: value for key, value in recipe.items() if key not in replaced}

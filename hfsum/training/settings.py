@@ -1,7 +1,7 @@
 """The settings of training, apart from TrainingArguments. Listing them imports no torch."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from hfsum.options import option
 
@@ -14,7 +14,9 @@ _SHARE = {"minimum": 0, "maximum": 0.95}
 class Training:
     output_dir: str | None = option(None, "The folder for the finished model.")
     method: str | None = option(None, "What to train; see `hfsum methods`. seq2seq by default.")
-    objective: str = option("likelihood", "What to optimize.")
+    objective: str = option(
+        "likelihood", "likelihood, self-critical, rloo, adversarial or ranking."
+    )
     train_file: str | None = option(None, "Documents with their summaries.")
     validation_file: str | None = option(None, "Documents on which to choose the best checkpoint.")
     dataset: str | None = option(None, "A Hub data set, in place of the files.")
@@ -100,3 +102,48 @@ class Topical:
     topics: int | None = option(
         None, "topic-pgn: how many; by default the best of 10 to 50.", minimum=2, maximum=1000
     )
+
+
+@dataclass(frozen=True)
+class Pretraining:
+    """For the likelihood training that comes before any other objective."""
+
+    pretrain_steps: int | None = option(
+        None, "Steps of likelihood first; by default none if hfsum trained --model.", minimum=0
+    )
+    pretrain_learning_rate: float | None = option(None, "The rate of those steps.", minimum=0)
+
+
+@dataclass(frozen=True)
+class Rewarding:
+    rewards: Any = option(None, "Names or file.py:function, with weights: rouge2=2,length=0.5.")
+    likelihood_weight: float | None = option(
+        None, "The share of the loss that is likelihood.", minimum=0, maximum=1
+    )
+
+
+@dataclass(frozen=True)
+class Sampled(Rewarding):
+    samples: int | None = option(None, "Summaries to sample of each document.", minimum=1)
+    kl_weight: float = option(0.0, "The penalty for leaving the starting model.", minimum=0)
+
+
+@dataclass(frozen=True)
+class Opposed(Sampled):
+    discriminator_reads: Literal["summary", "both"] | None = option(
+        None, "adversarial: the summary alone (the default), or both it and the document."
+    )
+    discriminator_steps: int = option(1000, "The most steps of its pretraining.", minimum=0)
+    discriminator_learning_rate: float = option(1e-3, "Its learning rate.", minimum=0)
+    negatives: list | str = option("samples", "What it rejects: samples, mmi or mismatched.")
+    rollouts: int = option(0, "Completions of each prefix, for a reward per token.", minimum=0)
+    rollout_stride: int = option(1, "The tokens between prefixes.", minimum=1)
+    feature_matching: float = option(0.0, "The weight of TextGAN's feature loss.", minimum=0)
+
+
+@dataclass(frozen=True)
+class Ranked(Rewarding):
+    candidates: int = option(6, "ranking: summaries to order for each document.", minimum=2)
+    diversity: float = option(1.0, "The penalty for another candidate's token.", minimum=0.01)
+    margin: float = option(0.01, "The gap in score wanted per rank.", minimum=0)
+    length_exponent: float = option(1.0, "A score is log p / length to this power.", minimum=0)

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.data import DataLoader
 from transformers import PrinterCallback, ProgressCallback, TrainingArguments
+from transformers.trainer_utils import get_last_checkpoint
 
 from hfsum.checkpoint.hub import push_as_told
 from hfsum.checkpoint.saving import save_checkpoint
@@ -24,12 +25,12 @@ from hfsum.summarize.generative import Generator
 from hfsum.training.batching import Batches, StepSampler
 from hfsum.training.checkpoints import NOT_FINITE, AtomicTrainer
 from hfsum.training.corpus import Corpus
-from hfsum.training.dropout import PooledDropout
+from hfsum.training.dropout import PooledDropout, without_dropout
 from hfsum.training.embeddings import sparse_lookups
 from hfsum.training.examples import Examples
 from hfsum.training.lengths import fitted, generation_settings
 from hfsum.training.objectives import Objective, find_objective
-from hfsum.training.objectives.base import Batch
+from hfsum.training.objectives.base import Batch, Run
 from hfsum.training.progress import Progress
 from hfsum.training.snapshot import base_of, snapshot
 from hfsum.training.validation import validate
@@ -39,6 +40,7 @@ _SEQ2SEQ_ARGUMENTS = {
     "max_length": "generation_max_length",
     "num_beams": "generation_num_beams",
 }
+_OBJECTIVE_STATE = "objective.pt"
 _PATIENCE = 10  # batches with a non-finite loss in a row; fp16's scaler recovers from a few
 
 
@@ -108,7 +110,7 @@ class SummarizationTrainer(AtomicTrainer):
         self._failures = 0
         for stock in (ProgressCallback, PrinterCallback):
             self.remove_callback(stock)
-        self.add_callback(Progress())
+        self.add_callback(Progress(self.objective))
 
     @property
     def sampler(self) -> StepSampler:
@@ -133,13 +135,31 @@ class SummarizationTrainer(AtomicTrainer):
         )
 
     def get_train_dataloader(self) -> DataLoader:
+        batches = Batches(self.train_dataset, base_of(self.blueprint), self.objective.refines)
         return DataLoader(
-            Batches(self.train_dataset, base_of(self.blueprint)),  # type: ignore[arg-type]
+            batches,  # type: ignore[arg-type]
             batch_sampler=self.sampler,
             collate_fn=dict,
             num_workers=self.args.dataloader_num_workers,
             generator=torch.Generator(),  # or each new iterator would draw from dropout's
         )
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
+        resumed = resume_from_checkpoint
+        if resumed is True:
+            resumed = get_last_checkpoint(self.args.output_dir)
+        run = Run(self._writer, self.train_dataset, self.args, self.accelerator, bool(resumed))
+        with without_dropout(self.blueprint) if self.objective.refines else nullcontext():
+            self.objective.start(run)
+            if resumed:
+                self._load_objective(resumed)
+            return super().train(resume_from_checkpoint, **kwargs)
+
+    def training_step(self, *args: Any, **kwargs: Any) -> Tensor:
+        loss = super().training_step(*args, **kwargs)
+        if self.accelerator.sync_gradients:
+            self.objective.end_step()
+        return loss
 
     def compute_loss(
         self,
@@ -151,7 +171,7 @@ class SummarizationTrainer(AtomicTrainer):
         with ExitStack() as shortcuts:
             if self.args.device.type == "cpu" and not self.args.torch_compile:
                 shortcuts.enter_context(sparse_lookups(base_of(self.blueprint)))
-                if not _recomputes(self.blueprint):
+                if not (self.objective.refines or _recomputes(self.blueprint)):
                     shortcuts.enter_context(PooledDropout())
             total, logs = self.objective.loss(model, inputs)
         self._failures = 0 if total.isfinite() else self._failures + 1
@@ -188,7 +208,7 @@ class SummarizationTrainer(AtomicTrainer):
         began, model = time.perf_counter(), self.snapshot()
         scores = validate(
             Generator(model, self.processor, generation),
-            self.objective,
+            self.objective.for_validation(),
             list(Corpus.of(rows, "eval_dataset")),
             self.args,
         )
@@ -226,11 +246,27 @@ class SummarizationTrainer(AtomicTrainer):
         """Save the model and upload it alone: privately, unless `hub_private_repo` is False."""
         return self._push(self._save_finished(None), commit_message=commit_message, **settings)
 
+    def _writer(self) -> Any:
+        return self.snapshot() if self.is_fsdp_enabled else base_of(self.blueprint)
+
+    def _load_objective(self, checkpoint: str | Path) -> None:
+        if self.objective.state_dict():
+            path = Path(checkpoint, _OBJECTIVE_STATE)
+            if not path.is_file():
+                raise UserError(f"{checkpoint} was trained with another objective.")
+            self.objective.load_state_dict(torch.load(path, "cpu", weights_only=True))
+
+    def _load_best_model(self) -> None:
+        super()._load_best_model()
+        self._load_objective(self.state.best_model_checkpoint)
+
     def _save_for_resuming(self, folder: Path) -> None:
         if self.blueprint is base_of(self.blueprint) and not self.is_fsdp_enabled:
             self._save_finished(folder)
         else:  # adapters and shards resume from their own files
             super().save_model(str(folder), _internal_call=True)
+        if self.args.should_save and (state := self.objective.state_dict()):
+            torch.save(state, folder / _OBJECTIVE_STATE)
 
     def _save_finished(self, output_dir: str | Path | None) -> Path:
         folder, model = Path(output_dir or self.args.output_dir), self.snapshot()
@@ -238,9 +274,8 @@ class SummarizationTrainer(AtomicTrainer):
         record = self.record | self.processor.record
         record |= {"scores": self._scores(), "steps": self.state.global_step}
         if self.args.should_save:
-            save_checkpoint(
-                folder, model, self.processor.tokenizer, model.generation_config, record
-            )
+            tokenizer, companions = self.processor.tokenizer, self.objective.companions()
+            save_checkpoint(folder, model, tokenizer, model.generation_config, record, companions)
         self.accelerator.wait_for_everyone()
         return folder
 

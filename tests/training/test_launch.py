@@ -39,8 +39,13 @@ def test_two_processes_take_the_steps_of_one(steady_base, data, tmp_path):
     assert first == second
 
 
-def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path):
-    options = {"model": base, "train_file": data / "small.jsonl", "use_cpu": True}
+@pytest.mark.parametrize("gan", [False, True], ids=["t5", "pointer GAN"])
+def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path, gan):
+    options = tiny.RECURRENT | {"method": "topic-pgn", "topics": 2, "objective": "adversarial"}
+    options = (
+        options | {"gradient_accumulation_steps": 2, "rollouts": 2} if gan else {"model": base}
+    )
+    options |= {"train_file": data / "small.jsonl", "use_cpu": True}
     options |= {"max_steps": 40, "save_steps": 5, "batch_tokens": 40, "precision": "fp32"}
     broken, unbroken = tmp_path / "broken", tmp_path / "unbroken"
     run = subprocess.Popen([sys.executable, *launch(**options, output_dir=broken)])
@@ -55,7 +60,9 @@ def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path):
     for folder in (broken, unbroken):
         tiny.python(*launch(**options, output_dir=folder))
     assert (broken / "checkpoint-5").stat().st_mtime_ns == written
-    torch.testing.assert_close(tiny.weights(broken), tiny.weights(unbroken), atol=0, rtol=0)
+    for part in ("", "discriminator")[: 1 + gan]:
+        weights = (tiny.weights(folder / part) for folder in (broken, unbroken))
+        torch.testing.assert_close(*weights, atol=0, rtol=0)
 
 
 @pytest.mark.parametrize("path", sorted(Path("recipes/accelerate").glob("*.yaml")), ids=str)

@@ -36,7 +36,7 @@ class Encoder(nn.Module):
 
     def __init__(self, config: RecurrentConfig) -> None:
         super().__init__()
-        self.config = config
+        self.config, self.word_dropout = config, config.word_dropout
         size = 2 * config.hidden_size
         self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
         self.dropout = nn.Dropout(config.dropout)
@@ -48,8 +48,8 @@ class Encoder(nn.Module):
     def embed(self, tokens: Tensor) -> Tensor:
         """Words outside the vocabulary are all read as one unknown word."""
         unknown = tokens >= self.config.vocab_size
-        if self.training and self.config.word_dropout:
-            dropped = torch.rand(tokens.shape, device=tokens.device) < self.config.word_dropout
+        if self.training and self.word_dropout:
+            dropped = torch.rand(tokens.shape, device=tokens.device) < self.word_dropout
             unknown |= dropped & (tokens != PAD)
         return self.dropout(self.embeddings(tokens.masked_fill(unknown, UNKNOWN)))
 

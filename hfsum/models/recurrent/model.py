@@ -23,7 +23,8 @@ class RecurrentOutput(ModelOutput):
     loss: Tensor | None = None
     """The mean over the labels of `penalties - log_likelihoods`."""
     logits: Tensor | None = None
-    """Log-probabilities of the vocabulary and the sources' other words; only without labels."""
+    """Log-probabilities of the vocabulary and the sources' other words. Given labels,
+    they are built only `with_logits`."""
     log_likelihoods: Tensor | None = None
     """Of each label, and 0 where it is -100."""
     penalties: Tensor | None = None
@@ -65,6 +66,7 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
             if config.shared_output
             else nn.Linear(size, config.output_size)
         )
+        self.input_dropout = config.own_tokens  # named as what turns dropout off expects
         self.post_init()
 
     def forward(
@@ -76,6 +78,7 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
         encoder_outputs: Encoded | None = None,
         cache: RecurrentCache | None = None,
         use_cache: bool = False,
+        with_logits: bool = False,
         quoting: Quoting = Quoting(),  # noqa: B008
         **_: Any,
     ) -> RecurrentOutput:
@@ -86,14 +89,21 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
                 raise ValueError("Give decoder_input_ids or labels.")
             decoder_input_ids = self.prepare_decoder_input_ids_from_labels(labels)
         tokens = decoder_input_ids.unflatten(0, (len(source.tokens), -1))
-        if labels is not None and self.training and self.config.own_tokens:
+        if labels is not None and self.training and self.input_dropout:
             tokens = self._with_own_tokens(tokens, source)
         cache = RecurrentCache() if cache is None else cache
         decoded = self.decode(tokens, source, cache, quoting)
-        if labels is not None:
-            return self._scored(decoded, labels.view_as(tokens))
-        logits = self.log_probs(decoded, source, self._logits(decoded)).flatten(0, 1)
-        return RecurrentOutput(logits=logits, cache=cache if use_cache else None)
+        results = {} if labels is None else self._scored(decoded, source, labels.view_as(tokens))
+        if labels is None or with_logits:
+            results["logits"] = self.log_probs(decoded, source, self._logits(decoded)).flatten(0, 1)
+        return RecurrentOutput(**results, cache=cache if use_cache else None)
+
+    def writable(self, labels: Tensor, input_ids: Tensor) -> Tensor:
+        """`labels` (documents, width, steps), unknown where they cannot be generated or copied."""
+        possible = labels < self.config.output_size
+        if self.config.copying:
+            possible |= (input_ids[:, None, None] == labels[..., None]).any(-1)
+        return labels.where(possible, UNKNOWN)
 
     def decode(self, tokens: Tensor, source: Encoded, state: State, quoting: Quoting) -> Decoded:
         return self.decoder(tokens, self.encoder.embed(tokens), source, state, quoting)
@@ -142,16 +152,10 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
     def _logits(self, decoded: Decoded) -> Tensor:
         return nn.functional.linear(decoded.features, *self.output_weights())
 
-    def _scored(self, decoded: Decoded, labels: Tensor) -> RecurrentOutput:
-        """A label that can be neither generated nor copied counts as the unknown word."""
-        counted, rare = labels >= 0, labels >= self.config.output_size
-        pointer = decoded.pointer
-        only_copied = torch.zeros_like(rare)
-        if pointer is not None:
-            only_copied = rare & (pointer.source[:, None, None] == labels[..., None]).any(-1)
-        labels = labels.masked_fill(rare & ~only_copied, UNKNOWN)
-
-        generable = counted & ~only_copied
+    def _scored(self, decoded: Decoded, source: Encoded, labels: Tensor) -> dict[str, Any]:
+        labels, pointer = self.writable(labels, source.tokens), decoded.pointer
+        counted = labels >= 0
+        generable = counted & (labels < self.config.output_size)
         scores = torch.full(labels.shape, IMPOSSIBLE, device=labels.device)
         scores[generable] = target_log_probs(
             decoded.features[generable], *self.output_weights(), labels[generable]
@@ -161,18 +165,15 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
         if decoded.overlap is not None:
             penalties = (self.config.coverage_weight * decoded.overlap * counted).flatten(0, 1)
             total = total + penalties.sum()
-        return RecurrentOutput(
-            loss=total / counted.sum().clamp_min(1),
-            log_likelihoods=scores.flatten(0, 1),
-            penalties=penalties,
-        )
+        loss = total / counted.sum().clamp_min(1)
+        return {"loss": loss, "log_likelihoods": scores.flatten(0, 1), "penalties": penalties}
 
     @torch.no_grad()
     def _with_own_tokens(self, tokens: Tensor, source: Encoded) -> Tensor:
         """Scheduled sampling in two passes: some inputs become what the first pass would write."""
         decoded = self.decode(tokens, source, {}, Quoting())
         guesses = self.log_probs(decoded, source, self._logits(decoded)).argmax(-1).roll(1, -1)
-        replaced = torch.rand(tokens.shape, device=tokens.device) < self.config.own_tokens
+        replaced = torch.rand(tokens.shape, device=tokens.device) < self.input_dropout
         return torch.where(replaced & (tokens != PAD), guesses, tokens)
 
     def _init_weights(self, module: nn.Module) -> None:

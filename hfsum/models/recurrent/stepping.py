@@ -32,7 +32,11 @@ class SteppedRecurrent:
         return 4 * values
 
     def start(
-        self, sources: Sequence[Sequence[int]], config: GenerationConfig, steps: int
+        self,
+        sources: Sequence[Sequence[int]],
+        config: GenerationConfig,
+        steps: int,
+        forks: bool = False,
     ) -> Stepper:
         encoded = self.model.encoder(*pad(sources, PAD, self.model.device))
         return RecurrentStepper(self, encoded, self.model.quoting(vars(config)))

@@ -1,12 +1,18 @@
 """From a model and a batch to a loss."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
+from accelerate import Accelerator
 from torch import Tensor, nn
+from transformers import PreTrainedModel, TrainingArguments
 
-Batch = dict[str, Tensor]
-"""input_ids, attention_mask, decoder_input_ids, and labels that are -100 where nothing counts."""
+from hfsum.training.batching import Batch
+from hfsum.training.examples import Examples
+
+__all__ = ["Batch", "Loss", "Objective", "Run"]
 
 
 class Loss(NamedTuple):
@@ -16,8 +22,32 @@ class Loss(NamedTuple):
     logs: dict[str, Tensor]
 
 
+@dataclass(frozen=True)
+class Run:
+    """What an objective may use of the training that it is part of."""
+
+    model: Callable[[], PreTrainedModel]
+    """Gives the current weights in a model that can generate."""
+    examples: Examples
+    args: TrainingArguments
+    accelerator: Accelerator
+    resumed: bool
+
+    @property
+    def longest(self) -> int:
+        """The most tokens in a summary."""
+        return self.examples.processor.max_target_length or self.examples.lengths("target").max()
+
+
 class Objective(ABC):
-    """Losses are sums, so that neither accumulation nor the process count changes the gradient."""
+    """Losses are sums, so that neither accumulation nor the process count changes the gradient.
+
+    `units` and `loss` are all that an objective must have.
+    """
+
+    refines = False
+    """Whether it learns from what a trained model writes. Batches then hold `texts` as well, and
+    dropout is off, so that the model which is scored is the one that wrote."""
 
     @abstractmethod
     def units(self, batch: Batch) -> Tensor:
@@ -26,3 +56,28 @@ class Objective(ABC):
     @abstractmethod
     def loss(self, model: nn.Module, batch: Batch) -> Loss:
         """`model` may be wrapped for several processes; gradients must flow through its call."""
+
+    def start(self, run: Run) -> None:  # noqa: B027
+        """Called before training, while the model has its starting weights."""
+
+    def end_step(self) -> None:  # noqa: B027
+        """Called after the last batch of each optimizer step."""
+
+    def for_validation(self) -> "Objective":
+        """The objective whose loss validation reports."""
+        return self
+
+    def shown(self) -> list[str]:
+        """Lines for the user to read beside the logs, such as the latest samples."""
+        return []
+
+    def companions(self) -> Mapping[str, PreTrainedModel]:
+        """Models of its own, to be saved in these subfolders of the checkpoint."""
+        return {}
+
+    def state_dict(self) -> dict[str, Any]:
+        """What a resumed run needs, which `load_state_dict` is given back."""
+        return {}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:  # noqa: B027
+        pass

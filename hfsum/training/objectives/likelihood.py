@@ -25,7 +25,7 @@ class Likelihood(Objective):
         return (batch["labels"] != IGNORED).sum()
 
     def loss(self, model: nn.Module, batch: Batch) -> Loss:
-        if scores_labels(model):
+        if scores_labels(model, self.label_smoothing):
             return self._own_loss(model, batch)
         counted = batch["labels"] != IGNORED
         logits, targets = logits_at(counted, model, batch), batch["labels"][counted]
@@ -37,8 +37,6 @@ class Likelihood(Objective):
         return Loss(total, {"accuracy": correct.sum()})
 
     def _own_loss(self, model: nn.Module, batch: Batch) -> Loss:
-        if self.label_smoothing:
-            raise UserError("label_smoothing_factor does not apply to recurrent methods.")
         output = model(**batch)
         total = -output.log_likelihoods.sum()
         if output.penalties is None:
@@ -47,9 +45,12 @@ class Likelihood(Objective):
         return Loss(total + coverage, {"coverage": coverage.detach()})
 
 
-def scores_labels(model: nn.Module) -> bool:
+def scores_labels(model: nn.Module, smoothing: float) -> bool:
     """Whether the model has a cheaper way to its labels' likelihood than through logits."""
-    return getattr(extract_model_from_parallel(model), "scores_labels", False)
+    cheaper = getattr(extract_model_from_parallel(model), "scores_labels", False)
+    if cheaper and smoothing:
+        raise UserError("label_smoothing_factor does not apply to recurrent methods.")
+    return cheaper
 
 
 def logits_at(positions: Tensor, model: nn.Module, batch: Batch) -> Tensor:

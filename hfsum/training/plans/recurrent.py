@@ -11,36 +11,37 @@ import torch
 from hfsum.errors import UserError, log
 from hfsum.models.loading import load_config, load_model, load_processor
 from hfsum.models.recurrent.model import RecurrentSummarizer
+from hfsum.options import names
 from hfsum.training.job import Job
 from hfsum.training.plan import Plan, Stage
 from hfsum.training.plans.untrained import untrained
-from hfsum.training.settings import Base, Covering, Decaying, Recurrent, Topical
+from hfsum.training.settings import Covering, Decaying, Recurrent, Topical
 
 _SLOWDOWN = 8  # of the learning rate, for a model that is already trained
 _COVERAGE_SHARE = 0.05  # of the main stage's steps
 
 
 @dataclass(frozen=True)
-class RecurrentPlan(Recurrent, Base, Plan):
+class RecurrentPlan(Recurrent, Plan):
     parts: ClassVar[dict[str, Any]]
     """The method's own values in `RecurrentConfig`."""
 
     def __post_init__(self) -> None:
         given = [item.name for item in fields(self) if getattr(self, item.name) is not None]
-        if self.model and (shaping := set(given) - {"model", "coverage_steps"}):
+        if self.model and (shaping := set(given) - names(Plan) - {"coverage_steps"}):
             raise UserError(
                 f"{min(shaping)} shapes a new model, and {self.model} is already built. "
                 "Leave out one of the two."
             )
 
     def stages(self) -> Sequence[Stage]:
-        training = Stage("training", self._train)
+        training = Stage("training", self.train)
         return [training] if self.model else [Stage("vocabulary", self._start), training]
 
     def _start(self, job: Job, previous: Path | None, folder: Path) -> None:
         job.save(folder, lambda: untrained(self, self.parts, job))
 
-    def _train(self, job: Job, previous: Path | None, folder: Path) -> None:
+    def train(self, job: Job, previous: Path | None, folder: Path) -> None:
         name = str(previous or self.model)
         _fit(job, name, load_model(name, job.load_config(name), torch.float32), folder)
 

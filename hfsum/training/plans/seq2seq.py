@@ -12,22 +12,22 @@ from hfsum.errors import UserError
 from hfsum.models.loading import load_model, load_processor
 from hfsum.training.job import Job
 from hfsum.training.plan import Plan, Stage
-from hfsum.training.settings import DEFAULT_BASE, Base, Pretrained
+from hfsum.training.settings import DEFAULT_BASE, Pretrained
 
 _LORA_RANK = 16
 
 
 @dataclass(frozen=True)
-class Seq2SeqPlan(Pretrained, Base, Plan):
+class Seq2SeqPlan(Pretrained, Plan):
     def __post_init__(self) -> None:
         if self.lora_rank and not self.lora:
             raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
 
     def stages(self) -> Sequence[Stage]:
-        return [Stage("fine-tuning", self._fine_tune)]
+        return [Stage("fine-tuning", self.train)]
 
-    def _fine_tune(self, job: Job, previous: Path | None, folder: Path) -> None:
-        name = self.model or DEFAULT_BASE
+    def train(self, job: Job, previous: Path | None, folder: Path) -> None:
+        name = str(previous or self.model or DEFAULT_BASE)
         config = job.load_config(name)
         examples = job.examples(load_processor(name, config), prefix=self.prefix)
         model = load_model(name, config, torch.float32)
@@ -40,7 +40,7 @@ class Seq2SeqPlan(Pretrained, Base, Plan):
             examples,
             folder,
             batch_size=8,
-            learning_rate=self._learning_rate(config),
+            learning_rate=self._learning_rate(config) / (10 if job.refines else 1),
             num_train_epochs=_epochs(len(job.train)),
         )
 

@@ -1,0 +1,81 @@
+"""A CNN that tells a person's summary from a generator's (Kim 2014; Liu et al. 2018)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedConfig, PreTrainedModel
+from transformers import initialization as init
+from transformers.utils import ModelOutput
+
+
+class DiscriminatorConfig(PreTrainedConfig):
+    model_type = "hfsum-discriminator"
+
+    vocab_size: int = 50_000
+    """The generator's. All higher ids, which are copied words, are read as one."""
+    embedding_size: int = 64
+    widths: Sequence[int] = (2, 3, 4, 5)
+    filters: int = 100
+    dropout: float = 0.5
+    reads_document: bool = False
+    held_out_accuracy: float | None = None
+    """After pretraining, with people's summaries and the others counting half each."""
+
+
+@dataclass
+class Verdict(ModelOutput):
+    logits: Tensor | None = None
+    """The log-odds that a person wrote each summary."""
+
+
+class Discriminator(PreTrainedModel):
+    """Reads the generator's own token ids, with -100 for padding."""
+
+    config: DiscriminatorConfig
+
+    def __init__(self, config: DiscriminatorConfig) -> None:
+        super().__init__(config)
+        self.embeddings = nn.Embedding(config.vocab_size + 1, config.embedding_size)
+        self.convolutions = nn.ModuleList(
+            nn.Conv1d(config.embedding_size, config.filters, width) for width in config.widths
+        )
+        size = config.filters * len(config.widths)
+        pair = [nn.Linear(4 * size, config.filters), nn.ReLU()] if config.reads_document else []
+        last = nn.Linear(config.filters if pair else size, 1)
+        self.head = nn.Sequential(nn.Dropout(config.dropout), *pair, last)
+        self.post_init()
+
+    def forward(self, input_ids: Tensor, documents: Tensor | None = None) -> Verdict:
+        """`documents` holds the `code` of each summary's document, if the config reads them."""
+        summary = self.code(input_ids)
+        if not self.config.reads_document:
+            return Verdict(self.head(summary)[:, 0])
+        if documents is None:
+            raise ValueError("This discriminator reads documents too. Give their codes.")
+        pair = [documents, summary, documents * summary, (documents - summary).abs()]
+        return Verdict(self.head(torch.cat(pair, 1))[:, 0])
+
+    def code(self, tokens: Tensor) -> Tensor:
+        """Each filter's strongest response to each text: (texts, filters × widths)."""
+        return self._pooled(self.embeddings(tokens.clamp(0, self.config.vocab_size)), tokens >= 0)
+
+    def soft_code(self, chances: Tensor, present: Tensor) -> Tensor:
+        """The same, for texts whose `present` places hold distributions (places, token ids)."""
+        table = self.embeddings.weight
+        rows = torch.arange(chances.shape[1], device=table.device).clamp_max(len(table) - 1)
+        words = table.new_zeros(*present.shape, table.shape[1])
+        return self._pooled(words.index_put((present,), chances @ table[rows]), present)
+
+    def _pooled(self, words: Tensor, present: Tensor) -> Tensor:
+        present, length = present[:, None], present.shape[1]
+        words = nn.functional.pad(words.mT * present, (0, max(self.config.widths) - 1))
+        responses = (convolution(words)[..., :length] for convolution in self.convolutions)
+        return torch.cat([(each * present).amax(-1) for each in responses], 1).relu()
+
+    def _init_weights(self, module: nn.Module) -> None:
+        if isinstance(module, nn.Embedding):
+            init.normal_(module.weight, std=0.3)
+        elif isinstance(module, nn.Linear | nn.Conv1d):
+            module.reset_parameters()
