@@ -69,7 +69,9 @@ def _training(plain: bool) -> Job:
     import torch
 
     model = _model(plain).train()
-    optimizer = torch.optim.Adagrad(model.parameters(), 0.15, initial_accumulator_value=0.1)
+    optimizer = torch.optim.Adagrad(
+        model.parameters(), 0.15, initial_accumulator_value=0.1, fused=True
+    )
 
     def step(seed: int) -> float:
         sources, labels = _tokens(BATCH, seed)

@@ -21,10 +21,17 @@ def draw(logits: Tensor) -> Tensor:
     chances = torch.softmax(rows, -1, out=rows)
     whole = size // _BLOCK
     sums = chances[:, : whole * _BLOCK].unflatten(1, (whole, _BLOCK)).sum(-1)
-    block = torch.cat([sums, chances[:, whole * _BLOCK :].sum(-1, keepdim=True)], 1).multinomial(1)
+    block = pick(torch.cat([sums, chances[:, whole * _BLOCK :].sum(-1, keepdim=True)], 1))
     columns = block * _BLOCK + torch.arange(min(_BLOCK, size), device=logits.device)
     inside = chances.gather(1, columns.clamp_max(size - 1)) * (columns < size)
-    return columns.gather(1, inside.multinomial(1)).view(logits.shape[:-1])
+    return columns.gather(1, pick(inside)).view(logits.shape[:-1])
+
+
+def pick(weights: Tensor) -> Tensor:
+    """An index (..., 1) into each row, drawn in proportion to its weights."""
+    totals = weights.cumsum(-1)
+    points = torch.rand_like(totals[..., -1:]) * totals[..., -1:]
+    return torch.searchsorted(totals, points, right=True).clamp_max_(weights.shape[-1] - 1)
 
 
 def greedy_then_drawn(logits: Tensor) -> Tensor:

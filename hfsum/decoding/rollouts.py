@@ -32,13 +32,15 @@ def roll_out(
 ) -> list[Rollout]:
     """Complete every `stride`-th proper prefix of each document's summary, the empty one too.
 
-    `start` (documents, width) holds the start token. The stepper must be able to fork.
+    `start` (documents, width) holds the start token. The stepper must be able to fork, and may
+    have a `sample` that steps and draws more cheaply than through logits.
     """
     branches = [(document, -1) for document in range(len(summaries))]  # the trunks
     tokens, ended = start[..., None], torch.zeros_like(start, dtype=torch.bool)
     results = []
+    sample = getattr(stepper, "sample", lambda newest: draw(stepper.step(newest).float()))
     for length in range(longest):
-        drawn = draw(stepper.step(tokens[..., -1].clamp_min(0)).float()).view_as(ended)
+        drawn = sample(tokens[..., -1].clamp_min(0)).view_as(ended)
         parents, forced, grown = [], [], []
         for row, (document, prefix) in enumerate(branches):
             if prefix >= 0 or length % stride == 0:

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-_CPU_BLOCK = 1 << 22  # activations held at once: few enough to stay in the processor's cache
+_CPU_BLOCK = 1 << 21  # activations held at once: few enough to stay in the processor's cache
 
 
 class AdditiveAttention(nn.Module):
@@ -51,14 +51,14 @@ class _Attend(torch.autograd.Function):
     ) -> Tensor:
         attention = keys.new_empty(*queries.shape[:3], keys.shape[1])
         before = torch.empty_like(attention) if weight is not None else None
-        queries, score = 2 * queries, 2 * score
+        keys, queries, score = 2 * keys, 2 * queries, 2 * score
         for block, buffer in _blocks(keys, queries):
             total = 0 if covered is None else covered[block]
             for step in range(queries.shape[2]):
                 if before is not None:
                     before[block, :, step] = total
                 _activate(buffer, keys, queries, weight, before, block, step)
-                weights = (buffer @ score + mask[block, None]).softmax(-1)
+                weights = (_dot(buffer, score) + mask[block, None]).softmax(-1)
                 attention[block, :, step] = weights
                 total = total + weights
         ctx.save_for_backward(keys, queries, score, weight, before, attention)
@@ -72,7 +72,6 @@ class _Attend(torch.autograd.Function):
         d_covered = torch.zeros_like(attention[:, :, 0])
         slope = 2 * score  # shared by all positions, so it is applied after their sums
         for block, buffer in _blocks(keys, queries):
-            rows = buffer.view(-1, len(score))
             for step in reversed(range(queries.shape[2])):
                 weights = attention[block, :, step]
                 d_scores = weights * (d_attention[block, :, step] + d_covered[block])
@@ -84,7 +83,7 @@ class _Attend(torch.autograd.Function):
                 d_queries[block, :, step] = buffer.sum(2)
                 if weight is not None:
                     d_weight += _weighted_sum(before[block, :, step], buffer)
-                    d_covered[block] += (rows @ (slope * weight)).view_as(weights)
+                    d_covered[block] += _dot(buffer, slope * weight)
         return (
             d_keys.mul_(slope),
             d_queries.mul_(slope),
@@ -106,17 +105,22 @@ def _blocks(keys: Tensor, queries: Tensor) -> Iterator[tuple[slice, Tensor]]:
 
 def _activate(
     buffer: Tensor,
-    keys: Tensor,
+    doubled_keys: Tensor,
     doubled_queries: Tensor,
     weight: Tensor | None,
     before: Tensor | None,
     block: slice,
     step: int,
 ) -> None:
-    torch.add(doubled_queries[block, :, step, None], keys[block, None], alpha=2, out=buffer)
+    torch.add(doubled_keys[block, None], doubled_queries[block, :, step, None], out=buffer)
     if weight is not None and before is not None:
         buffer.addcmul_(before[block, :, step, :, None], weight, value=2)
     buffer.sigmoid_()
+
+
+def _dot(buffer: Tensor, vector: Tensor) -> Tensor:
+    """`buffer @ vector`, as a batch of products, which unlike a single one uses every core."""
+    return (vector.expand(*buffer.shape[:2], 1, -1) @ buffer.mT)[:, :, 0]
 
 
 def _weighted_sum(weights: Tensor, buffer: Tensor) -> Tensor:

@@ -16,12 +16,11 @@ class _TargetLogProbs(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, states: Tensor, weight: Tensor, bias: Tensor, targets: Tensor) -> Tensor:
         table = torch.addmm(bias, states, weight.T)
-        torch.log_softmax(table, -1, out=table)
-        chosen = table.gather(1, targets[:, None])
+        chosen = torch.softmax(table, -1, out=table).gather(1, targets[:, None])
         # The gradient of each log-probability by its logits, negated: softmax less one-hot.
-        table.exp_().scatter_(1, targets[:, None], chosen.expm1())
+        table.scatter_(1, targets[:, None], chosen - 1)
         ctx.save_for_backward(states, weight, table)
-        return chosen[:, 0]
+        return chosen[:, 0].clamp_min(torch.finfo(chosen.dtype).tiny).log()
 
     @staticmethod
     def backward(ctx: Any, d_chosen: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:

@@ -9,6 +9,8 @@ from transformers import PreTrainedConfig, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
+from hfsum.layers.copying import first_places
+
 
 class DiscriminatorConfig(PreTrainedConfig):
     model_type = "hfsum-discriminator"
@@ -31,13 +33,18 @@ class Verdict(ModelOutput):
 
 
 class Discriminator(PreTrainedModel):
-    """Reads the generator's own token ids, with -100 for padding."""
+    """Reads the generator's own token ids, with -100 for padding.
+
+    A token that its text has had before is marked. Repeats are a generator's commonest fault, and
+    a filter cannot otherwise tell that two tokens are the same.
+    """
 
     config: DiscriminatorConfig
 
     def __init__(self, config: DiscriminatorConfig) -> None:
         super().__init__(config)
         self.embeddings = nn.Embedding(config.vocab_size + 1, config.embedding_size)
+        self.repeats = nn.Embedding(2, config.embedding_size)
         self.convolutions = nn.ModuleList(
             nn.Conv1d(config.embedding_size, config.filters, width) for width in config.widths
         )
@@ -59,17 +66,19 @@ class Discriminator(PreTrainedModel):
 
     def code(self, tokens: Tensor) -> Tensor:
         """Each filter's strongest response to each text: (texts, filters × widths)."""
-        return self._pooled(self.embeddings(tokens.clamp(0, self.config.vocab_size)), tokens >= 0)
+        return self._pooled(self.embeddings(tokens.clamp(0, self.config.vocab_size)), tokens)
 
-    def soft_code(self, chances: Tensor, present: Tensor) -> Tensor:
-        """The same, for texts whose `present` places hold distributions (places, token ids)."""
+    def soft_code(self, chances: Tensor, tokens: Tensor) -> Tensor:
+        """The same, with a distribution (real tokens, token ids) read in place of each token."""
         table = self.embeddings.weight
         rows = torch.arange(chances.shape[1], device=table.device).clamp_max(len(table) - 1)
-        words = table.new_zeros(*present.shape, table.shape[1])
-        return self._pooled(words.index_put((present,), chances @ table[rows]), present)
+        words = table.new_zeros(*tokens.shape, table.shape[1])
+        return self._pooled(words.index_put((tokens >= 0,), chances @ table[rows]), tokens)
 
-    def _pooled(self, words: Tensor, present: Tensor) -> Tensor:
-        present, length = present[:, None], present.shape[1]
+    def _pooled(self, words: Tensor, tokens: Tensor) -> Tensor:
+        present, length = tokens[:, None] >= 0, tokens.shape[1]
+        repeated = first_places(tokens) < torch.arange(length, device=tokens.device)
+        words = words + self.repeats(repeated.long())
         words = nn.functional.pad(words.mT * present, (0, max(self.config.widths) - 1))
         responses = (convolution(words)[..., :length] for convolution in self.convolutions)
         return torch.cat([(each * present).amax(-1) for each in responses], 1).relu()

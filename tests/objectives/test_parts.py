@@ -58,7 +58,7 @@ def test_the_discriminator_ignores_padding_and_neighbours(both):
     swapped = human_logits(model, batch, rows, torch.tensor([0, 1]))
     assert swapped.allclose(together) != both
     certain = torch.eye(13)[rows[rows >= 0]]
-    torch.testing.assert_close(model.soft_code(certain, rows >= 0), model.code(rows))
+    torch.testing.assert_close(model.soft_code(certain, rows), model.code(rows))
 
 
 @pytest.mark.parametrize("kind", ["t5", "bart", "led"])

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from transformers import GenerationConfig
 
 from hfsum.decoding.batches import pad
+from hfsum.decoding.choosers import draw, pick
 from hfsum.decoding.linear import Precision
 from hfsum.decoding.stepper import Stepper
 from hfsum.decoding.view import inference_view, pack
@@ -54,6 +55,17 @@ class RecurrentStepper:
         decoded = model.decode(tokens[..., None], self.source, self.state, self.quoting)
         logits = self.owner.output(decoded.features)
         return model.log_probs(decoded, self.source, logits).flatten(0, 2)
+
+    def sample(self, tokens: Tensor) -> Tensor:
+        """Step, and toss the gate's coin for whether to generate or copy the next token."""
+        features, pointer, _ = self.owner.model.decode(
+            tokens[..., None], self.source, self.state, self.quoting
+        )
+        generated = draw(self.owner.output(features[:, :, 0]).float())
+        if pointer is None:
+            return generated
+        copied = pointer.source.gather(1, pick(pointer.attention).flatten(1))
+        return generated.where(pointer.gate.flatten(1).sigmoid().bernoulli().bool(), copied)
 
     def reorder(self, parents: Tensor) -> None:
         documents = torch.arange(len(parents), device=parents.device)[:, None]

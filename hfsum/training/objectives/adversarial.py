@@ -124,9 +124,11 @@ class Adversarial(PolicyGradient):
         self.adversary.learn(batch, contrasted)
         if scored.logits is None:
             return 0.0
-        present, model = summaries != IGNORED, self.adversary.model
-        greedy = present.nonzero()[:, 1] == summaries.shape[1] - 1
-        written = model.soft_code((_SHARPNESS * scored.logits[greedy]).softmax(-1), present[:, -1])
+        model = self.adversary.model
+        greedy = (summaries != IGNORED).nonzero()[:, 1] == summaries.shape[1] - 1
+        written = model.soft_code(
+            (_SHARPNESS * scored.logits[greedy]).softmax(-1), summaries[:, -1]
+        )
         logs["feature_distance"] = squared_mmd(model.code(contrasted[:, 0]), written)
         return self.settings.feature_matching * logs["feature_distance"]
 
