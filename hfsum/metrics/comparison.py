@@ -7,7 +7,7 @@ import numpy as np
 
 from hfsum.errors import UserError
 from hfsum.metrics.inputs import Prediction, Reference, aligned
-from hfsum.metrics.resampling import paired_p_values
+from hfsum.metrics.resampling import bootstrap_intervals, paired_p_values
 from hfsum.metrics.rouge import system_result
 from hfsum.metrics.scorer import Scorer
 
@@ -23,6 +23,7 @@ def compare(
 
     `rouge1_p_value` and its like test a system's F1 against that of the best system on that
     metric, for which they are None. They are not corrected for the number of comparisons.
+    `rouge1_gap_interval` and its like are 95% intervals of the paired difference from that system.
     """
     if not systems:
         raise UserError("There are no systems to compare. Give at least one.")
@@ -37,7 +38,9 @@ def compare(
     best = f1.mean(axis=0).argmax(axis=-1)
     gaps = f1 - np.take_along_axis(f1, best[None, :, None], axis=-1)
     p_values = paired_p_values(gaps.reshape(len(f1), -1), seed).reshape(f1.shape[1:])
-    for metric, winner, row in zip(scorer.metrics, best, p_values, strict=True):
+    intervals = 100 * bootstrap_intervals(gaps.reshape(len(f1), -1), seed).reshape(*f1.shape[1:], 2)
+    for metric, winner, row, spans in zip(scorer.metrics, best, p_values, intervals, strict=True):
         for index, result in enumerate(results):
             result[f"{metric}_p_value"] = None if index == winner else float(row[index])
+            result[f"{metric}_gap_interval"] = None if index == winner else spans[index].tolist()
     return results

@@ -32,6 +32,8 @@ def test_a_small_steady_gap_is_significant_though_the_intervals_overlap():
     best, close = compare(systems, [" ".join(words)] * 30, language="en")
     assert close["rouge1_interval"][1] > best["rouge1"]
     assert close["rouge1_p_value"] < 0.001
+    low, high = close["rouge1_gap_interval"]
+    assert low < close["rouge1"] - best["rouge1"] < high < 0 and best["rouge1_gap_interval"] is None
 
 
 def test_neither_a_copy_nor_a_single_example_is_significant():
