@@ -14,6 +14,8 @@ from hfsum.errors import UserError
 from hfsum.rankers.window import fit_to_window
 from hfsum.text.document import Document
 
+_MOST_ERASED = 0.3
+
 
 class Source(NamedTuple):
     """What the model reads of one document."""
@@ -22,6 +24,8 @@ class Source(NamedTuple):
     tokens: list[int]
     whole_length: int
     """How many tokens the whole document would have taken."""
+    unknown: Sequence[str] = ()
+    """For a model that copies: the words that the ids past its vocabulary stand for."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,6 @@ class Processor:
     usual_window: ClassVar = 512
     widest_window: ClassVar = 1024
     """How far training widens the window of a model that has no limit of its own."""
-    most_erased: ClassVar = 0.3
-    """The share of a text's letters that the tokenizer may drop."""
 
     tokenizer: PreTrainedTokenizerBase
     config: Any
@@ -169,7 +171,7 @@ class Processor:
             )
             letters = sum(map(str.isalpha, text))
             lost = letters - sum(map(str.isalpha, kept))
-            if lost > self.most_erased * letters:
+            if lost > _MOST_ERASED * letters:
                 better = "fnlp/bart-base-chinese or " if document.language == "zh" else ""
                 raise UserError(
                     f"{document.origin or 'The text'}: this model's tokenizer would erase "

@@ -78,7 +78,7 @@ class Generation:
         settings = overlay(checkpoint_settings(model), asked)
         table = model.get_output_embeddings() or model.get_input_embeddings()
         _check_values(asked, settings, len(table.weight))
-        _check_quotation(asked, settings, model.config)
+        _check_recurrent(asked, settings, model.config)
 
         asked_shortest, asked_longest = (_tokens(asked, end) is not None for end in ("min", "max"))
         shortest, longest = _tokens(settings, "min") or 0, _tokens(settings, "max") or 1
@@ -122,7 +122,9 @@ def _check_values(asked: Mapping[str, Any], settings: Mapping[str, Any], vocabul
             raise UserError(f"{name} is {value!r}. Give token ids, from 0 to {vocabulary - 1}.")
 
 
-def _check_quotation(asked: Mapping[str, Any], settings: Mapping[str, Any], config: Any) -> None:
+def _check_recurrent(asked: Mapping[str, Any], settings: Mapping[str, Any], config: Any) -> None:
+    if "stop_strings" in asked and hasattr(config, "copying"):
+        raise UserError("stop_strings does not apply to a recurrent model. Use stop_sequence.")
     given = asked.keys() & names(Quotation)
     if given and not getattr(config, "copying", False):
         raise UserError(f"{min(given)} applies only to a model that copies, such as pgn.")

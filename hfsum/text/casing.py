@@ -32,13 +32,18 @@ _CASINGS: dict[str, Callable[[str], str]] = {
 }
 
 
-def find_casing(summaries: Sequence[str]) -> str | None:
-    """lower, upper, title or sentence, if most of the summaries are written so."""
-    cased = [text for text in summaries if text.lower() != text.upper()]
-    for name, apply in _CASINGS.items():
-        if sum(apply(text) == text for text in cased) > _USUAL_SHARE * len(summaries):
-            return name
-    return None
+def find_casing(summaries: Sequence[str], sources: Sequence[str]) -> str | None:
+    """lower, upper, title or sentence, if most of the summaries are written so.
+
+    Where the sources too are all in one case, the summaries show no preference of their own.
+    """
+    casing = next((name for name in _CASINGS if _mostly_in(name, summaries)), None)
+    return None if casing in ("lower", "upper") and _mostly_in(casing, sources) else casing
+
+
+def _mostly_in(casing: str, texts: Sequence[str]) -> bool:
+    cased = (text for text in texts if text.lower() != text.upper())
+    return sum(in_casing(text, casing) == text for text in cased) > _USUAL_SHARE * len(texts)
 
 
 def in_casing(text: str, casing: str | None) -> str:
@@ -49,8 +54,8 @@ def respelled(summary: Sequence[str], source: Sequence[str], casing: str | None)
     """The summary's words, in the source's spelling where `casing` makes up the difference."""
     words = list(summary)
     if casing:
-        exact, spellings = set(source), {word.lower(): word for word in reversed(source)}
+        exact, spellings = set(source), {in_casing(word, casing): word for word in reversed(source)}
         for place, word in enumerate(words[:1] if casing == "sentence" else words):
             if word not in exact:
-                words[place] = spellings.get(word.lower(), word)
+                words[place] = spellings.get(word, word)
     return words

@@ -25,6 +25,7 @@ _SCHEMA = pa.schema(
         "whole_source": pa.int64(),
         "whole_target": pa.int64(),
         "text": pa.large_string(),
+        "unknown": pa.list_(pa.string()),
         "summary": pa.large_string(),
     }
 )
@@ -51,11 +52,9 @@ class Examples:
 
     def texts(self, index: int) -> tuple[Source, str]:
         """What the model reads of an example, and its whole summary."""
-        tokens, whole, text, summary = (
-            self.table[name][index].as_py()
-            for name in ("source", "whole_source", "text", "summary")
-        )
-        return Source(text, tokens, whole), summary
+        names = ("text", "source", "whole_source", "unknown", "summary")
+        *source, summary = (self.table[name][index].as_py() for name in names)
+        return Source(*source), summary
 
     def lengths(self, side: str) -> np.ndarray:
         """The tokens in each "source" or "target"."""
@@ -79,6 +78,7 @@ def _tokenized(corpus: Corpus, processor: Processor) -> Iterator[pa.RecordBatch]
                 [source.whole_length for source in sources],
                 [len(target) for target in targets],
                 [source.text for source in sources],
+                [source.unknown for source in sources],
                 [document.summary.strip() for document in documents],
             ]
             yield pa.record_batch(columns, _SCHEMA)

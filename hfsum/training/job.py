@@ -18,7 +18,7 @@ from hfsum.training.corpus import Corpus
 from hfsum.training.examples import Examples
 from hfsum.training.folder import RunFolder, checkpoints
 from hfsum.training.lengths import fitted
-from hfsum.training.objectives import OBJECTIVES, find_objective
+from hfsum.training.objectives import OBJECTIVES, Objective, find_objective
 from hfsum.training.settings import Training
 from hfsum.training.trainer import SummarizationTrainer
 
@@ -50,6 +50,9 @@ class Job:
     def refines(self) -> bool:
         """Whether the objective needs a model that likelihood has trained."""
         return OBJECTIVES[self.settings.objective].refines
+
+    def objective(self, args: TrainingArguments) -> Objective:
+        return find_objective(self.settings.objective, args, self.objective_settings)
 
     def load_config(self, name: str) -> Any:
         """The config of a model to start from, which must be of this job's method."""
@@ -97,7 +100,7 @@ class Job:
             args,
             examples,
             self.validation,
-            objective=find_objective(self.settings.objective, args, self.objective_settings),
+            objective=self.objective(args),
             generation=self.generation,
             group_by_length=self.arguments.get("train_sampling_strategy") != "random",
             callbacks=[_UsefulCheckpoints(self.keeps_checkpoints)],
@@ -139,7 +142,7 @@ class Job:
 
     def _checkpoint_to_resume(self, folder: Path) -> str | None:
         named = self.settings.resume_from_checkpoint
-        found = checkpoints(folder) if self.folder.resumes else []
+        found = checkpoints(folder) if self.folder.resumes and named is not False else []
         if isinstance(named, str):
             found = [Path(named)]
             if not any(found[0].glob("optimizer*")):

@@ -11,6 +11,7 @@ from hfsum.errors import UserError, log
 from hfsum.models.loading import load_config
 from hfsum.training.folder import STAGES
 from hfsum.training.job import Job
+from hfsum.training.objectives.rewarded import NO_DISCRIMINATOR, Rewarded
 from hfsum.training.settings import Base, Pretraining
 
 _REFINING_EXAMPLES = (2_000, 200_000)
@@ -44,16 +45,23 @@ class Plan(Pretraining, Base, ABC):
         else:
             stages = [(stage, job) for stage in self.stages()]
 
-        *earlier, (last, last_job) = stages
+        folders = [job.folder.path / STAGES / stage.name for stage, _ in stages[:-1]]
+        named = job.settings.resume_from_checkpoint
+        resumed = _stage_of(named, folders) if isinstance(named, str) else None
         previous = None
-        for stage, stage_job in earlier:
-            folder = job.folder.path / STAGES / stage.name
-            if job.folder.resumes and (folder / CONFIG).exists():
+        for place, (stage, own) in enumerate(stages):
+            folder = folders[place] if place < len(folders) else job.folder.path
+            passed = place < (len(folders) if resumed is None else resumed)
+            if passed and job.folder.resumes and (folder / CONFIG).exists():
                 log.info(f"The {stage.name} stage is already done.")
             else:
-                stage.run(stage_job, previous, folder)
+                if resumed is not None and place != resumed:  # earlier stages resume by themselves
+                    settings = replace(
+                        own.settings, resume_from_checkpoint=None if passed else False
+                    )
+                    own = replace(own, settings=settings)
+                stage.run(own, previous, folder)
             previous = folder
-        last.run(last_job, previous, job.folder.path)
 
     def _pretraining(self, job: Job) -> Job | None:
         """The job of the likelihood stages, unless the model needs none."""
@@ -64,6 +72,9 @@ class Plan(Pretraining, Base, ABC):
             if self.pretrain_learning_rate is not None:
                 raise UserError("There is no pretraining for pretrain_learning_rate to apply to.")
             return None
+        objective = job.objective(job.training_arguments(job.folder.path))
+        if isinstance(objective, Rewarded) and objective.needs_saved_discriminator:
+            raise UserError(NO_DISCRIMINATOR)
         log.info(f"Training by likelihood first, and then by {job.settings.objective}.")
         own = {"max_steps": self.pretrain_steps, "learning_rate": self.pretrain_learning_rate}
         arguments = {**job.arguments, **own, "num_train_epochs": None}
@@ -76,10 +87,20 @@ class Plan(Pretraining, Base, ABC):
         )
 
 
+def _stage_of(checkpoint: str, earlier: Sequence[Path]) -> int:
+    """The place of the stage that wrote a checkpoint, which its path tells."""
+    folder, names = Path(checkpoint).absolute().parent, [folder.name for folder in earlier]
+    if folder.parent.name != STAGES:
+        return len(earlier)
+    if folder.name not in names:
+        raise UserError(f"{checkpoint} is of a {folder.name} stage, and this run has none.")
+    return names.index(folder.name)
+
+
 def _refining(job: Job) -> Job:
-    """About an epoch, with the start among the checkpoints from which validation chooses."""
+    """About an epoch, validated often."""
     fewest, most = (count / len(job.train) for count in _REFINING_EXAMPLES)
-    usual = {"num_train_epochs": min(max(1, fewest), most, 5), "eval_on_start": True}
+    usual = {"num_train_epochs": min(max(1, fewest), most, 5)}
     if job.validation is None:
         log.warning(
             f"Without --validation_file the last weights are kept, even if {job.settings.objective}"

@@ -19,7 +19,7 @@ from hfsum.summarize.settings import Decoding, Reading
 from hfsum.training import arguments
 from hfsum.training.folder import RunFolder
 from hfsum.training.job import Job
-from hfsum.training.objectives import find_objective, objective_settings
+from hfsum.training.objectives import objective_settings
 from hfsum.training.recipe import read_recipe
 from hfsum.training.settings import (
     Base,
@@ -32,6 +32,7 @@ from hfsum.training.settings import (
 )
 from hfsum.training.splits import read_corpora
 
+_FOR_NEW_MODELS = (Recurrent, Covering, Decaying, Topical, Pretraining)
 _NO_EFFECT_ON_WEIGHTS = (
     *("output_dir", "train_file", "validation_file", "resume_from", "overwrite", "push", "public"),
     *("hub_", "log", "report_to", "run_name", "disable_tqdm"),
@@ -89,7 +90,7 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
         {name: values[name] for name in own & values.keys()},
     )
     args = job.training_arguments(output)
-    find_objective(settings.objective, args, values)
+    job.objective(args)
 
     set_seed(args.seed)
     plan.run(job)
@@ -111,7 +112,7 @@ def _merge(recipe: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]
         ("per_device_train_batch_size", ("batch_tokens",)),
         ("batch_tokens", ("per_device_train_batch_size",)),
         ("num_train_epochs", ("max_steps",)),
-        ("model", names(Recurrent, Covering, Decaying, Topical, Pretraining)),
+        ("model", () if "model" in recipe else names(*_FOR_NEW_MODELS)),
     ):
         if name in given:
             recipe = {key: value for key, value in recipe.items() if key not in replaced}

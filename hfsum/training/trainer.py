@@ -148,6 +148,8 @@ class SummarizationTrainer(AtomicTrainer):
         resumed = resume_from_checkpoint
         if resumed is True:
             resumed = get_last_checkpoint(self.args.output_dir)
+        if self.objective.refines and self.args.load_best_model_at_end and not resumed:
+            self.args.eval_on_start = True  # so that a collapsed policy is never the best
         run = Run(self._writer, self.train_dataset, self.args, self.accelerator, bool(resumed))
         with without_dropout(self.blueprint) if self.objective.refines else nullcontext():
             self.objective.start(run)
@@ -247,7 +249,9 @@ class SummarizationTrainer(AtomicTrainer):
         return self._push(self._save_finished(None), commit_message=commit_message, **settings)
 
     def _writer(self) -> Any:
-        return self.snapshot() if self.is_fsdp_enabled else base_of(self.blueprint)
+        if self.is_fsdp_enabled:  # before training starts, FSDP has not yet moved the model
+            return self.snapshot().to(self.args.device)
+        return base_of(self.blueprint)
 
     def _load_objective(self, checkpoint: str | Path) -> None:
         if self.objective.state_dict():

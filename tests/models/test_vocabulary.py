@@ -1,5 +1,7 @@
 """From text to a recurrent model's ids, and back."""
 
+import unicodedata
+
 import pytest
 
 from hfsum.models.recurrent.config import UNKNOWN, RecurrentConfig
@@ -92,9 +94,28 @@ def test_a_word_in_neither_vocabulary_nor_window_is_unknown_and_never_shown():
     ],
 )
 def test_a_summary_in_another_case_is_still_copied(casing, summary):
-    assert find_casing([summary]) == casing
+    assert find_casing([summary], ["A source."]) == casing
     assert written(processor(casing=casing), "Today shares of IBM rise.", summary) == summary
 
 
 def test_summaries_with_no_common_case_keep_theirs():
-    assert find_casing(["one way", "Another way", "方法"]) is None
+    assert find_casing(["one way", "Another way", "方法"], ["A source."] * 3) is None
+    assert find_casing(["all lower"], ["its source is too"]) is None
+
+
+def test_only_a_spelling_that_the_case_restores_is_copied():
+    documents = [Document("x", summary="US Bank")] * 2
+    made = processor(casing="title", documents=documents)
+    assert written(made, "give us a bank", "US Bank") == "US Bank"
+
+
+def test_decomposed_accents_are_copied_whole():
+    text = "José Müller ở 서울"
+    assert written(processor(), *[unicodedata.normalize("NFD", text)] * 2) == text
+
+
+def test_a_text_in_another_language_gets_a_notice(caplog):
+    processor().encode(
+        [Document("The bank said."), Document("a b c d e f g h i j k", origin="row 2")]
+    )
+    assert "almost no word of 1 of the texts, such as row 2" in caplog.text

@@ -46,7 +46,7 @@ def config(folder):
 
 @pytest.mark.parametrize("beams", [1, 4])
 def test_new_words_are_copied_as_spelled(copier, beams):
-    text = "zyx łódź o'neil ban 3.14 quux den zyx fin gon"
+    text = "Zyx ban Łódź den O'Neil fin 3.14 gon kun lan"
     summary = hfsum.load(copier)(text, num_beams=beams)[0]["summary_text"]
     assert summary == " ".join(text.split()[:8])
 
@@ -122,6 +122,29 @@ def test_a_run_killed_during_coverage_resumes_there(train, monkeypatch):
     torch.testing.assert_close(tiny.weights(train(**options)), unbroken, atol=0, rtol=0)
 
 
+@pytest.mark.parametrize("checkpoint", ["stages/training/checkpoint-4", "checkpoint-2"])
+def test_a_named_checkpoint_resumes_its_own_stage(train, checkpoint):
+    options = {"max_steps": 6, "coverage_steps": 4, "save_steps": 2}
+    first = train("first", **options)
+    second = train("second", **options, resume_from_checkpoint=first / checkpoint)
+    torch.testing.assert_close(tiny.weights(second), tiny.weights(first), atol=0, rtol=0)
+    assert not (second / checkpoint).exists()
+
+
+def test_one_row_is_enough_to_train(train, tmp_path):
+    file = tiny.write(tmp_path / "one.jsonl", [{"document": "Café Zoë opens.", "summary": "Café"}])
+    assert hfsum.load(train(train_file=file, max_steps=30))("Café Zoë opens.") == [
+        {"summary_text": "Café"}
+    ]
+
+
+def test_banned_words_hold_while_documents_with_new_words_finish(copier):
+    summarize = hfsum.load(copier)
+    banned = [[summarize.processor.tokenizer.convert_tokens_to_ids("ban")]]
+    summaries = summarize(["aa bb cc", " ".join(tiny.WORDS[:10])], bad_words_ids=banned)
+    assert "ban" not in summaries[1]["summary_text"].split()
+
+
 def test_coverage_that_validates_worse_leaves_the_model_as_it_was(train, data, monkeypatch):
     scores, names = iter([30, 30, 10]), ("rouge1", "rouge2", "rougeL", "rougeLsum", "count")
     monkeypatch.setattr(
@@ -173,6 +196,10 @@ def test_topics_come_from_sources_alone_and_can_be_seen(train, tmp_path, cli):
         ({"dropout": 1}, "Give 0.95 or less"),
         ({"label_smoothing_factor": 0.1}, "label_smoothing_factor does not apply"),
         ({"word_vectors": "README.md"}, "README.md, line 1: expected a word and"),
+        ({"gradient_checkpointing": True}, "gradient_checkpointing does not apply"),
+        ({"method": "abs", "output_size": 9}, "applies to words or characters"),
+        ({"coverage_steps": 0, "coverage_weight": 2}, "needs a coverage stage"),
+        ({"objective": "rloo", "rewards": "discriminator"}, "needs a --model folder"),
         ({"model": "somewhere"}, "shapes a new model"),
     ],
     ids=lambda value: "-".join(value) if isinstance(value, dict) else "",

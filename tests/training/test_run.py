@@ -174,7 +174,7 @@ def test_finished_stages_are_skipped_on_resume(train, monkeypatch):
             Seq2SeqPlan(model=str(previous))._fine_tune(job, previous, folder)
 
         return [
-            Stage("first", lambda *a: runs.append("ran") or plan._fine_tune(*a)),
+            Stage("first", lambda *a: runs.append("ran") or plan.train(*a)),
             Stage("second", second),
         ]
 
@@ -220,7 +220,7 @@ def test_a_bad_row_is_named_before_any_model_loads(train, tmp_path):
     path = tiny.write(tmp_path / "rows.jsonl", tiny.rows(2))
     path.write_text(path.read_text() + '{"document": "cut\n')
     with pytest.raises(UserError, match=r"rows\.jsonl, line 3"):
-        train(train_file=path, model="no/such-model")
+        train(train_file=path, method="seq2seq", model="no/such-model")
     assert not (tmp_path / "out").exists()
 
 

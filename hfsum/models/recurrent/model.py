@@ -95,7 +95,7 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
         decoded = self.decode(tokens, source, cache, quoting)
         results = {} if labels is None else self._scored(decoded, source, labels.view_as(tokens))
         if labels is None or with_logits:
-            results["logits"] = self.log_probs(decoded, source, self._logits(decoded)).flatten(0, 1)
+            results["logits"] = self._distribution(decoded, source).flatten(0, 1)
         return RecurrentOutput(**results, cache=cache if use_cache else None)
 
     def writable(self, labels: Tensor, input_ids: Tensor) -> Tensor:
@@ -114,12 +114,16 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
         embeddings = self.encoder.embeddings.weight[: self.config.output_size]
         return self.output.projection(embeddings).tanh(), self.output.bias
 
-    def log_probs(self, decoded: Decoded, source: Encoded, logits: Tensor) -> Tensor:
-        """The next token's distribution, given the output layer's `logits`."""
-        generated, size = logits.float().log_softmax(-1), self.config.vocab_size
+    def extended_size(self, source: Encoded) -> int:
+        """The ids of the vocabulary and, if the model copies, of the sources' words and a spare."""
+        size = self.config.vocab_size
+        return max(size, int(source.tokens.max()) + 1) + 1 if self.config.copying else size
+
+    def log_probs(self, decoded: Decoded, source: Encoded, logits: Tensor, size: int) -> Tensor:
+        """The next token's distribution over `size` ids, given the output layer's `logits`."""
+        generated = logits.float().log_softmax(-1)
         if decoded.pointer is None:
             return nn.functional.pad(generated, (0, size - logits.shape[-1]), value=IMPOSSIBLE)
-        size = max(size, int(source.tokens.max()) + 1) + 1  # the last id is spare
         pointer = decoded.pointer._replace(source=source.tokens.clamp_min(PAD))
         return pointer.everywhere(generated, source.first, size)
 
@@ -149,8 +153,9 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
     def get_input_embeddings(self) -> nn.Embedding:
         return self.encoder.embeddings
 
-    def _logits(self, decoded: Decoded) -> Tensor:
-        return nn.functional.linear(decoded.features, *self.output_weights())
+    def _distribution(self, decoded: Decoded, source: Encoded) -> Tensor:
+        logits = nn.functional.linear(decoded.features, *self.output_weights())
+        return self.log_probs(decoded, source, logits, self.extended_size(source))
 
     def _scored(self, decoded: Decoded, source: Encoded, labels: Tensor) -> dict[str, Any]:
         labels, pointer = self.writable(labels, source.tokens), decoded.pointer
@@ -172,7 +177,7 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
     def _with_own_tokens(self, tokens: Tensor, source: Encoded) -> Tensor:
         """Scheduled sampling in two passes: some inputs become what the first pass would write."""
         decoded = self.decode(tokens, source, {}, Quoting())
-        guesses = self.log_probs(decoded, source, self._logits(decoded)).argmax(-1).roll(1, -1)
+        guesses = self._distribution(decoded, source).argmax(-1).roll(1, -1)
         replaced = torch.rand(tokens.shape, device=tokens.device) < self.input_dropout
         return torch.where(replaced & (tokens != PAD), guesses, tokens)
 

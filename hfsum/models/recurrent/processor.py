@@ -1,14 +1,18 @@
 """Gives each source's unknown words ids of their own, and spells them again in its summary."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+from hfsum.errors import log
 from hfsum.models.processor import Processor, Source
 from hfsum.models.recurrent.config import END, UNKNOWN
 from hfsum.models.recurrent.tokenizing import segmented
 from hfsum.text.casing import in_casing, respelled
 from hfsum.text.document import Document
+
+_MOST_UNKNOWN = 0.9
 
 
 class _Read(NamedTuple):
@@ -21,7 +25,24 @@ class _Read(NamedTuple):
 class RecurrentProcessor(Processor):
     usual_window: ClassVar = 400
     widest_window: ClassVar = 400
-    most_erased: ClassVar = 0.9  # a vocabulary of words leaves out many by design
+
+    def encode(self, documents: Sequence[Document]) -> list[Source]:
+        sources, size = super().encode(documents), self.config.vocab_size
+        foreign = [
+            document
+            for document, (_, tokens, *_) in zip(documents, sources, strict=True)
+            if sum(not UNKNOWN < token < size for token in tokens) > _MOST_UNKNOWN * len(tokens)
+        ]
+        if foreign:
+            log.warning(
+                f"The model knows almost no word of {len(foreign):,} of the texts, such as "
+                f"{foreign[0].origin or 'the first'}. Are they in the language it was trained on?"
+            )
+        reads = self._read([(self.prefix + s.text) * (max(s.tokens) >= size) for s in sources])
+        return [
+            source._replace(unknown=read.unknown[: max(source.tokens) + 1 - size])
+            for source, read in zip(sources, reads, strict=True)
+        ]
 
     def encode_targets(
         self, documents: Sequence[Document], sources: Sequence[Source]
@@ -31,8 +52,8 @@ class RecurrentProcessor(Processor):
             return self.encode_summaries(documents)
         targets = []
         summaries = self._read([document.summary.strip() for document in documents])
-        for summary, source, read in zip(summaries, sources, self._reread(sources), strict=True):
-            ids = dict(zip(self._spell(source.tokens, read.unknown), source.tokens, strict=True))
+        for summary, source in zip(summaries, sources, strict=True):
+            ids = dict(zip(self._spell(source.tokens, source.unknown), source.tokens, strict=True))
             words = respelled(self._spell(*summary), list(ids), self.config.casing)
             usual = self._known(summary.ids)
             targets.append([ids.get(word, id) for word, id in zip(words, usual, strict=True)])
@@ -42,10 +63,8 @@ class RecurrentProcessor(Processor):
         return self._tokenize([document.summary.strip() for document in documents])
 
     def decode(self, tokens: Sequence[int], source: Source, clean_up_spaces: bool = False) -> str:
-        copies = any(token >= self.config.vocab_size for token in tokens)
-        unknown = self._reread([source])[0].unknown if copies else []
-        limit = self.config.vocab_size + len(unknown)
-        words = self._spell([token for token in tokens if END < token < limit], unknown)
+        limit = self.config.vocab_size + len(source.unknown)
+        words = self._spell([token for token in tokens if END < token < limit], source.unknown)
         text = in_casing(self.tokenizer.convert_tokens_to_string(words), self.config.casing)
         return self.tokenizer.clean_up_tokenization(text) if clean_up_spaces else text
 
@@ -54,6 +73,9 @@ class RecurrentProcessor(Processor):
         return rows if self.config.copying else list(map(self._known, rows))
 
     def _read(self, texts: list[str], add_special_tokens: bool = True) -> list[_Read]:
+        texts = [
+            unicodedata.normalize("NFC", text) for text in texts
+        ]  # or offsets would cut accents
         texts = list(map(segmented, texts)) if self.config.segmented else texts
         backend, size = self.tokenizer.backend_tokenizer, self.config.vocab_size
         backend.no_padding()  # a caller of the tokenizer may have left these on
@@ -69,9 +91,8 @@ class RecurrentProcessor(Processor):
             results.append(_Read(ids, list(unknown)))
         return results
 
-    def _reread(self, sources: Sequence[Source]) -> list[_Read]:
-        size = self.config.vocab_size
-        return self._read([(self.prefix + s.text) * (max(s.tokens) >= size) for s in sources])
+    def _refuse_erased(self, *_: Any) -> None:
+        """A vocabulary leaves out rare words by design, so `encode` only warns."""
 
     def _spell(self, ids: Sequence[int], unknown: Sequence[str]) -> list[str]:
         size, word = self.config.vocab_size, self.tokenizer.backend_tokenizer.id_to_token

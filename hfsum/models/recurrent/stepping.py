@@ -40,13 +40,17 @@ class SteppedRecurrent:
         forks: bool = False,
     ) -> Stepper:
         encoded = self.model.encoder(*pad(sources, PAD, self.model.device))
-        return RecurrentStepper(self, encoded, self.model.quoting(vars(config)))
+        return RecurrentStepper(
+            self, encoded, self.model.extended_size(encoded), self.model.quoting(vars(config))
+        )
 
 
 @dataclass
 class RecurrentStepper:
     owner: SteppedRecurrent
     source: Encoded
+    size: int
+    """Of the logits. It stays as documents leave, since some scorers remember it."""
     quoting: Quoting
     state: State = field(default_factory=dict)
 
@@ -54,7 +58,7 @@ class RecurrentStepper:
         model = self.owner.model
         decoded = model.decode(tokens[..., None], self.source, self.state, self.quoting)
         logits = self.owner.output(decoded.features)
-        return model.log_probs(decoded, self.source, logits).flatten(0, 2)
+        return model.log_probs(decoded, self.source, logits, self.size).flatten(0, 2)
 
     def sample(self, tokens: Tensor) -> Tensor:
         """Step, and toss the gate's coin for whether to generate or copy the next token."""

@@ -33,7 +33,7 @@ class Adversarial(PolicyGradient):
     """Each step updates the generator and then the discriminator, on the same documents."""
 
     Settings: ClassVar = Opposed
-    defaults: ClassVar = {"rewards": DISCRIMINATOR, "likelihood_weight": 0.1}
+    defaults: ClassVar = {"rewards": DISCRIMINATOR, "likelihood_weight": 0.03}
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
@@ -55,6 +55,10 @@ class Adversarial(PolicyGradient):
             if self.reads == "summary":
                 raise UserError("Mismatched negatives need discriminator_reads to be both.")
             self.reads = "both"
+
+    @property
+    def needs_saved_discriminator(self) -> bool:
+        return False
 
     def start(self, run: Run) -> None:
         self.contrasts = Contrasts(self.negatives, run.examples)

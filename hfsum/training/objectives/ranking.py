@@ -17,7 +17,7 @@ class Ranking(Rewarded):
     """(1 − w)·ranking loss + w·the reference's NLL per token, where w is `likelihood_weight`."""
 
     Settings: ClassVar = Ranked
-    defaults: ClassVar = {"rewards": ROUGE, "likelihood_weight": 0.1}
+    defaults: ClassVar = {"rewards": ROUGE, "likelihood_weight": 0.5}
 
     def losses(
         self, model: nn.Module, policy: Policy, batch: Batch

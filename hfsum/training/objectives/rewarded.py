@@ -18,6 +18,11 @@ from hfsum.training.objectives.likelihood import Likelihood
 from hfsum.training.objectives.policy import Policy
 from hfsum.training.objectives.rewards import DISCRIMINATOR, weighted_rewards
 
+NO_DISCRIMINATOR = (
+    "The discriminator reward needs a --model folder that was trained with --objective "
+    "adversarial. To train a discriminator now, use that objective."
+)
+
 _SHOWN = 2
 
 
@@ -35,20 +40,21 @@ class Rewarded(Objective):
         self.weights = weighted_rewards(self.settings.rewards)
         self._latest: tuple[Batch, Tensor] | None = None
 
+    @property
+    def needs_saved_discriminator(self) -> bool:
+        return DISCRIMINATOR in self.weights
+
     def start(self, run: Run) -> None:
         self.run = run
         self.judge = Judge(self.weights, run.examples, self.find_discriminator())
 
     def find_discriminator(self) -> Discriminator | None:
         """The one to take rewards from, on the training's device."""
-        if DISCRIMINATOR not in self.weights:
+        if not self.needs_saved_discriminator:
             return None
         if found := self.saved_discriminator():
             return found
-        raise UserError(
-            "The discriminator reward needs a --model folder that was trained with --objective "
-            "adversarial. To train a discriminator now, use that objective."
-        )
+        raise UserError(NO_DISCRIMINATOR)
 
     def saved_discriminator(self) -> Discriminator | None:
         model = self.run.model()

@@ -34,6 +34,16 @@ class RecurrentPlan(Recurrent, Plan):
                 "Leave out one of the two."
             )
 
+    def run(self, job: Job) -> None:
+        for name in (
+            "label_smoothing_factor",
+            "gradient_checkpointing",
+            "activation_checkpointing",
+        ):
+            if job.arguments.get(name):
+                raise UserError(f"{name} does not apply to recurrent methods.")
+        super().run(job)
+
     def stages(self) -> Sequence[Stage]:
         training = Stage("training", self.train)
         return [training] if self.model else [Stage("vocabulary", self._start), training]
@@ -79,6 +89,13 @@ class TimeDecayPlan(Decaying, RecurrentPlan):
 @dataclass(frozen=True)
 class PointerPlan(Covering, RecurrentPlan):
     parts: ClassVar = {"attention": "additive", "copying": True}
+
+    def run(self, job: Job) -> None:
+        if self.coverage_steps == 0 and self.coverage_weight is not None:
+            raise UserError("coverage_weight needs a coverage stage, and coverage_steps is 0.")
+        if self.coverage_steps and self.model and job.refines and not self.pretrain_steps:
+            raise UserError("Coverage is added by likelihood. Set pretrain_steps as well.")
+        super().run(job)
 
     def stages(self) -> Sequence[Stage]:
         covered = self.model and getattr(load_config(self.model), "coverage", False)

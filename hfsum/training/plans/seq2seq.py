@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from peft import LoraConfig, get_peft_model
 
+from hfsum.decoding.transformer import MODEL_TYPES
 from hfsum.errors import UserError
 from hfsum.models.loading import load_model, load_processor
 from hfsum.training.job import Job
@@ -29,6 +30,8 @@ class Seq2SeqPlan(Pretrained, Plan):
     def train(self, job: Job, previous: Path | None, folder: Path) -> None:
         name = str(previous or self.model or DEFAULT_BASE)
         config = job.load_config(name)
+        if job.objective_settings.get("rollouts") and config.model_type not in MODEL_TYPES:
+            raise UserError(f"Rollouts do not run on {config.model_type} models. Leave them out.")
         examples = job.examples(load_processor(name, config), prefix=self.prefix)
         model = load_model(name, config, torch.float32)
         if self.lora:

@@ -44,7 +44,15 @@ def untrained(
         raise UserError(f"selective_read needs a method that copies, and {job.method} does not.")
     language = mode(document.language for document in corpus.sample[:200])
     unit = settings.vocabulary or _usual_unit(language, copying)
-    casing = find_casing([document.summary.strip() for document in corpus.sample])
+    if settings.output_size and unit == "subwords":
+        raise UserError("output_size applies to words or characters. Set --vocabulary as well.")
+    if unit == "words" and language in UNSPACED_LANGUAGES and not is_segmented(unit, language):
+        raise UserError(
+            f"hfsum cannot find the words of {language} text. Use characters or subwords."
+        )
+    casing = find_casing(
+        *zip(*((row.summary.strip(), row.text) for row in corpus.sample), strict=True)
+    )
     tokenizer, output_size = build_vocabulary(
         _spread(corpus, _COUNTED_CHARACTERS),
         unit,
@@ -52,7 +60,7 @@ def untrained(
         settings.vocab_size or (_subwords(len(corpus)) if unit == "subwords" else _MOST_WORDS),
         copying=copying,
         casing=casing,
-        min_count=_LEAST_ROWS,
+        min_count=_LEAST_ROWS if len(corpus) > 3 * _LEAST_ROWS else 1,
         output_size=settings.output_size,
     )
     log.info(f"The vocabulary has {len(tokenizer):,} {unit}; {output_size:,} can be generated.")
