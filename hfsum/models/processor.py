@@ -35,6 +35,8 @@ class Processor:
     usual_window: ClassVar = 512
     widest_window: ClassVar = 1024
     """How far training widens the window of a model that has no limit of its own."""
+    usual_min_length: ClassVar = 0
+    """Of a trained model's summaries, with the start token."""
 
     tokenizer: PreTrainedTokenizerBase
     config: Any

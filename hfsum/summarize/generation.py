@@ -99,11 +99,10 @@ class Generation:
         if source_tokens >= SHORT_SOURCE:
             return self.limits
         shortest, longest = self.limits
-        if not self.asked_shortest:
-            shortest = 0
+        asked = shortest if self.asked_shortest else 0
         if not self.asked_longest:
-            longest = min(longest, shortest + math.ceil(max_length_ratio * source_tokens))
-        return Limits(shortest, longest)
+            longest = min(longest, asked + math.ceil(max_length_ratio * source_tokens))
+        return Limits(asked or min(shortest, 1), longest)
 
 
 def _check_values(asked: Mapping[str, Any], settings: Mapping[str, Any], vocabulary: int) -> None:

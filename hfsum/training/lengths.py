@@ -37,7 +37,7 @@ def generation_settings(processor: Processor, sample: Sequence[Document]) -> dic
     """What replaces the base model's settings, which were made for other summaries."""
     targets = processor.encode_summaries(sample[:300])
     return {
-        "min_length": 0,
+        "min_length": processor.usual_min_length,
         "max_new_tokens": processor.max_target_length,
         "length_penalty": 1.0,
         "early_stopping": True,

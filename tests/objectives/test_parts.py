@@ -72,7 +72,7 @@ def test_one_encoding_scores_every_summary_as_the_stock_loss_does(kind):
         first = {"global_attention_mask": (source == source[0, 0]).long()} if kind == "led" else {}
         stock = model(input_ids=source, labels=labels, **first)
         smooth = torch.nn.CrossEntropyLoss(label_smoothing=0.1)(stock.logits[0], labels[0])
-        log_probs, penalties = (x[document, row].sum() / labels.numel() for x in scored[:2])
+        log_probs, penalties = (x[document, row].sum() / labels.numel() for x in scored[1:3])
         torch.testing.assert_close((-log_probs, penalties - log_probs), (stock.loss, smooth))
 
 

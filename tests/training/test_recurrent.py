@@ -131,6 +131,14 @@ def test_a_named_checkpoint_resumes_its_own_stage(train, checkpoint):
     assert not (second / checkpoint).exists()
 
 
+def test_a_text_never_gets_an_empty_summary(copier):
+    def eager_to_end(tokens, scores):
+        return scores + 100 * (torch.arange(scores.shape[1]) == 2)
+
+    (summary,) = hfsum.load(copier)("ban den fin", logits_processor=[eager_to_end])
+    assert summary == {"summary_text": "ban"}
+
+
 def test_one_row_is_enough_to_train(train, tmp_path):
     file = tiny.write(tmp_path / "one.jsonl", [{"document": "Café Zoë opens.", "summary": "Café"}])
     assert hfsum.load(train(train_file=file, max_steps=30))("Café Zoë opens.") == [

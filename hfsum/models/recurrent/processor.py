@@ -25,6 +25,7 @@ class _Read(NamedTuple):
 class RecurrentProcessor(Processor):
     usual_window: ClassVar = 400
     widest_window: ClassVar = 400
+    usual_min_length: ClassVar = 2  # or text unlike the training data may get no summary at all
 
     def encode(self, documents: Sequence[Document]) -> list[Source]:
         sources, size = super().encode(documents), self.config.vocab_size

@@ -13,7 +13,7 @@ from hfsum.errors import UserError, log, suggestion
 from hfsum.models.discriminator import Discriminator, DiscriminatorConfig
 from hfsum.training.batching import IGNORED, Batch
 from hfsum.training.objectives.adversary import Adversary
-from hfsum.training.objectives.base import Run
+from hfsum.training.objectives.base import Loss, Run
 from hfsum.training.objectives.negatives import KINDS, Contrasts
 from hfsum.training.objectives.policy import Policy, Scored, side_by_side
 from hfsum.training.objectives.reinforce import (
@@ -113,28 +113,20 @@ class Adversarial(PolicyGradient):
         values[rows, prefixes // stride] = self.judge(batch, completed, rows // count).mean(1)
         return values.unflatten(0, rewards.shape)
 
-    def more(
-        self,
-        policy: Policy,
-        batch: Batch,
-        explored: Explored,
-        summaries: Tensor,
-        scored: Scored,
-        logs: dict[str, Tensor],
-    ) -> Tensor | float:
-        contrasted = self.contrasts(policy, batch, explored.samples)
+    def more(self, policy: Policy, batch: Batch, samples: Tensor, scored: Scored) -> Loss:
+        contrasted = self.contrasts(policy, batch, samples)
         _, right, documents = self.adversary.measure(batch, contrasted)
-        logs["discriminator_accuracy"] = right / documents.clamp_min(1)
+        logs = {"discriminator_accuracy": right / documents.clamp_min(1)}
         self.adversary.learn(batch, contrasted)
         if scored.logits is None:
-            return 0.0
-        model = self.adversary.model
+            return Loss(right.new_zeros(()), logs)
+        model, summaries = self.adversary.model, scored.summaries
         greedy = (summaries != IGNORED).nonzero()[:, 1] == summaries.shape[1] - 1
         written = model.soft_code(
             (_SHARPNESS * scored.logits[greedy]).softmax(-1), summaries[:, -1]
         )
         logs["feature_distance"] = squared_mmd(model.code(contrasted[:, 0]), written)
-        return self.settings.feature_matching * logs["feature_distance"]
+        return Loss(self.settings.feature_matching * logs["feature_distance"], logs)
 
     def end_step(self) -> None:
         self.adversary.step()

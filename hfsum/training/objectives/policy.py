@@ -66,9 +66,9 @@ class Policy:
 
 
 class Scored(NamedTuple):
-    """The first two are shaped as the summaries, and 0 after the end of each."""
-
+    summaries: Tensor
     log_probs: Tensor
+    """Shaped as the summaries, and 0 after the end of each; `penalties` alike."""
     penalties: Tensor
     """What the likelihood objective adds to −log_probs: coverage, or label smoothing."""
     logits: Tensor | None
@@ -88,7 +88,7 @@ def score(
         log_probs, penalties = output.log_likelihoods, output.penalties
         penalties = torch.zeros_like(log_probs) if penalties is None else penalties
         table = output.logits[present] if logits else None
-        return Scored(log_probs.view_as(summaries), penalties.view_as(summaries), table)
+        return Scored(summaries, log_probs.view_as(summaries), penalties.view_as(summaries), table)
 
     start = plain.generation_config.decoder_start_token_id
     shifted = labels.masked_fill(~present, plain.config.pad_token_id).roll(1, 1)
@@ -102,7 +102,7 @@ def score(
     penalties = (
         blank.index_put(places, smoothing * (chosen - table.mean(1))) if smoothing else blank
     )
-    return Scored(blank.index_put(places, chosen), penalties, table if logits else None)
+    return Scored(summaries, blank.index_put(places, chosen), penalties, table if logits else None)
 
 
 def side_by_side(*summaries: Tensor) -> Tensor:

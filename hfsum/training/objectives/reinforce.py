@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from hfsum.decoding.choosers import draw, greedy_then_drawn
 from hfsum.errors import UserError
 from hfsum.training.batching import IGNORED, Batch
-from hfsum.training.objectives.base import Run
+from hfsum.training.objectives.base import Loss, Run
 from hfsum.training.objectives.policy import Policy, Scored, score, side_by_side
 from hfsum.training.objectives.rewarded import Rewarded
 from hfsum.training.settings import Sampled
@@ -50,7 +50,7 @@ class PolicyGradient(Rewarded):
     def losses(
         self, model: nn.Module, policy: Policy, batch: Batch
     ) -> tuple[Tensor, dict[str, Tensor], Tensor]:
-        samples, rewards, baselines, advantages, greedy = explored = self.explore(policy, batch)
+        samples, rewards, baselines, advantages, greedy = self.explore(policy, batch)
         _, count, steps = samples.shape
         extra = [] if greedy is None else [greedy]
         summaries = side_by_side(samples, batch["labels"][:, None], *extra)
@@ -70,19 +70,12 @@ class PolicyGradient(Rewarded):
             advantages = advantages - self.settings.kl_weight * drift.flip(2).cumsum(2).flip(2)
             logs["kl"] = drift.sum(2).mean(1)
         losses = self.mixed(-(advantages * sampled).sum(2).mean(1), likelihood)
-        return losses + self.more(policy, batch, explored, summaries, scored, logs), logs, samples
+        more = self.more(policy, batch, samples, scored)
+        return losses + more.total, logs | more.logs, samples
 
-    def more(
-        self,
-        policy: Policy,
-        batch: Batch,
-        explored: Explored,
-        summaries: Tensor,
-        scored: Scored,
-        logs: dict[str, Tensor],
-    ) -> Tensor | float:
-        """A subclass's own work on the batch, and what that adds to each document's loss."""
-        return 0.0
+    def more(self, policy: Policy, batch: Batch, samples: Tensor, scored: Scored) -> Loss:
+        """A subclass's own work on the batch, and what it adds to each document's loss and logs."""
+        return Loss(scored.log_probs.new_zeros(()), {})
 
 
 class SelfCritical(PolicyGradient):

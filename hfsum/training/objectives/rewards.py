@@ -32,7 +32,7 @@ def length(sources: list[str], summaries: list[str], references: list[str]) -> l
 
 
 def repetition(sources: list[str], summaries: list[str], references: list[str]) -> list[float]:
-    """The share of a summary's words that are not a repeat of the word or pair before them."""
+    """The share of a summary's words that neither stutter nor end a pair that it already has."""
 
     def fresh(words: list[str]) -> float:
         pairs = {(a, b) for a, b in zip(["", *words], words, strict=False) if a != b}
