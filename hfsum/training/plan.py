@@ -38,13 +38,7 @@ class Plan(Pretraining, Base, ABC):
 
     def run(self, job: Job) -> None:
         """Run the stages that a stopped run did not finish. The last one fills output_dir."""
-        if job.refines:
-            pretraining = self._pretraining(job)
-            stages = [(stage, pretraining) for stage in self.stages()] if pretraining else []
-            stages.append((Stage(job.settings.objective, self.train), _refining(job)))
-        else:
-            stages = [(stage, job) for stage in self.stages()]
-
+        stages = self._stages_with_jobs(job)
         folders = [job.folder.path / STAGES / stage.name for stage, _ in stages[:-1]]
         named = job.settings.resume_from_checkpoint
         resumed = _stage_of(named, folders) if isinstance(named, str) else None
@@ -55,13 +49,19 @@ class Plan(Pretraining, Base, ABC):
             if passed and job.folder.resumes and (folder / CONFIG).exists():
                 log.info(f"The {stage.name} stage is already done.")
             else:
-                if resumed is not None and place != resumed:  # earlier stages resume by themselves
-                    settings = replace(
-                        own.settings, resume_from_checkpoint=None if passed else False
-                    )
-                    own = replace(own, settings=settings)
+                if resumed not in (None, place):
+                    # Earlier stages look for checkpoints of their own, and later ones start afresh.
+                    how = None if passed else False
+                    own = replace(own, settings=replace(own.settings, resume_from_checkpoint=how))
                 stage.run(own, previous, folder)
             previous = folder
+
+    def _stages_with_jobs(self, job: Job) -> list[tuple[Stage, Job]]:
+        if not job.refines:
+            return [(stage, job) for stage in self.stages()]
+        pretraining = self._pretraining(job)
+        earlier = [(stage, pretraining) for stage in self.stages()] if pretraining else []
+        return [*earlier, (Stage(job.settings.objective, self.train), _refining(job))]
 
     def _pretraining(self, job: Job) -> Job | None:
         """The job of the likelihood stages, unless the model needs none."""

@@ -91,11 +91,7 @@ class Rewarded(Objective):
         if self._latest is None:
             return []
         batch, rows = self._latest
-        pairs = zip(
-            self.judge.texts(batch, rows, range(len(rows))), batch["texts"].references, strict=False
-        )
-        return [
-            f"{label} {text}"
-            for pair in pairs
-            for label, text in zip(("wrote:    ", "reference:"), pair, strict=True)
-        ]
+        lines = []
+        for row, text in enumerate(self.judge.texts(batch, rows, range(len(rows)))):
+            lines += [f"wrote:     {text}", f"reference: {batch['texts'].references[row]}"]
+        return lines

@@ -43,16 +43,9 @@ def untrained(
     if settings.selective_read and not copying:
         raise UserError(f"selective_read needs a method that copies, and {job.method} does not.")
     language = mode(document.language for document in corpus.sample[:200])
-    unit = settings.vocabulary or _usual_unit(language, copying)
-    if settings.output_size and unit == "subwords":
-        raise UserError("output_size applies to words or characters. Set --vocabulary as well.")
-    if unit == "words" and language in UNSPACED_LANGUAGES and not is_segmented(unit, language):
-        raise UserError(
-            f"hfsum cannot find the words of {language} text. Use characters or subwords."
-        )
-    casing = find_casing(
-        *zip(*((row.summary.strip(), row.text) for row in corpus.sample), strict=True)
-    )
+    unit = _unit(settings, language, copying)
+    summaries = [document.summary.strip() for document in corpus.sample]
+    casing = find_casing(summaries, [document.text for document in corpus.sample])
     tokenizer, output_size = build_vocabulary(
         _spread(corpus, _COUNTED_CHARACTERS),
         unit,
@@ -93,11 +86,15 @@ def untrained(
     return model, processor
 
 
-def _usual_unit(language: str, copying: bool) -> Unit:
+def _unit(settings: Recurrent, language: str, copying: bool) -> Unit:
     """A model that cannot copy can spell a new word only from pieces."""
-    if language in UNSPACED_LANGUAGES:
-        return "characters"
-    return "words" if copying else "subwords"
+    unspaced = language in UNSPACED_LANGUAGES
+    unit = settings.vocabulary or ("characters" if unspaced else "words" if copying else "subwords")
+    if unit == "subwords" and settings.output_size:
+        raise UserError("output_size applies to words or characters. Set --vocabulary as well.")
+    if unit == "words" and unspaced and not is_segmented(unit, language):
+        raise UserError(f"hfsum cannot find the words of {language} text. Use characters.")
+    return unit
 
 
 def _subwords(examples: int) -> int:
