@@ -36,7 +36,7 @@ def small(tmp_path_factory):
             "pretrained": {"model": base, "learning_rate": 5e-3},
             "recurrent": tiny.RECURRENT | {"learning_rate": 1e-2},
         }
-        own = {"topic-pgn": {"topics": 3}}
+        own = {"topic-pgn": {"topics": 3}, "lstm": {"hidden_size": 64, "word_dropout": 0}}
         usual = {"method": name, "use_cpu": True, "precision": "fp32", "disable_tqdm": True}
         return usual | by_family[METHODS[name].family] | own.get(name, {})
 
@@ -51,7 +51,7 @@ def folder(request, small, tmp_path_factory):
         train_file=tiny.write(place / "rows.jsonl", tiny.rows(1500, words=FEW)),
         output_dir=place / "model",
         per_device_train_batch_size=32,
-        num_train_epochs=5,
+        num_train_epochs=10 if request.param == "lstm" else 5,
     )
 
 

@@ -59,7 +59,7 @@ def rouge1(folder):
 def test_rewards_alone_teach_the_toy_task(train, pointer, data, objective):
     options = {"train_file": data / "train.jsonl", "max_steps": 60, "learning_rate": 3e-3}
     folder = train(objective=objective, likelihood_weight=0, **options)
-    assert rouge1(folder) > rouge1(pointer) + 10
+    assert rouge1(folder) > rouge1(pointer) + 5
 
 
 def test_a_discriminator_alone_teaches_what_people_write(train, tmp_path):

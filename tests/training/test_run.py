@@ -171,7 +171,7 @@ def test_finished_stages_are_skipped_on_resume(train, monkeypatch):
             runs.append(previous.name)
             if len(runs) == 2:
                 raise Killed
-            Seq2SeqPlan(model=str(previous))._fine_tune(job, previous, folder)
+            Seq2SeqPlan().train(job, previous, folder)
 
         return [
             Stage("first", lambda *a: runs.append("ran") or plan.train(*a)),
