@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Literal
 
 import numpy as np
+from torch import Tensor
 from transformers import PreTrainedModel
 from transformers.models.bart.modeling_bart import shift_tokens_right
 
@@ -92,6 +93,11 @@ class Texts:
     indices: Sequence[int]
     sources: Sequence[Source]
     references: Sequence[str]
+
+
+def real_rows(batch: Batch) -> Tensor:
+    """Which rows count: all but the one that stands in for an empty share."""
+    return (batch["labels"] != IGNORED).any(1)
 
 
 class Batches:

@@ -74,9 +74,8 @@ class RecurrentProcessor(Processor):
         return rows if self.config.copying else list(map(self._known, rows))
 
     def _read(self, texts: list[str], add_special_tokens: bool = True) -> list[_Read]:
-        texts = [
-            unicodedata.normalize("NFC", text) for text in texts
-        ]  # or offsets would cut accents
+        # Composed first, or the tokenizer's offsets would cut accents off.
+        texts = [unicodedata.normalize("NFC", text) for text in texts]
         texts = list(map(segmented, texts)) if self.config.segmented else texts
         backend, size = self.tokenizer.backend_tokenizer, self.config.vocab_size
         backend.no_padding()  # a caller of the tokenizer may have left these on

@@ -14,7 +14,7 @@ from torch.nn.functional import softplus
 from hfsum.errors import UserError, first_line, log
 from hfsum.models.discriminator import Discriminator
 from hfsum.summarize.progress import progress_bar
-from hfsum.training.batching import IGNORED, Batch, Batches
+from hfsum.training.batching import Batch, Batches, real_rows
 from hfsum.training.objectives.base import Run
 from hfsum.training.objectives.judge import human_logits
 from hfsum.training.objectives.negatives import Contrasts
@@ -51,7 +51,7 @@ class Adversary:
         owners = torch.arange(count, device=summaries.device).repeat_interleave(width)
         logits = human_logits(self.model, batch, summaries.flatten(0, 1), owners).view(count, width)
         margins = torch.cat([logits[:, :1], -logits[:, 1:]], 1)
-        real = (batch["labels"] != IGNORED).any(1, keepdim=True)
+        real = real_rows(batch)[:, None]
         weights = real * margins.new_tensor([0.5] + [0.5 / (width - 1)] * (width - 1))
         terms = (softplus(-margins), margins > 0, torch.ones_like(margins))
         return torch.stack([(term * weights).sum() for term in terms])

@@ -12,10 +12,11 @@ import torch
 from accelerate.utils import extract_model_from_parallel
 from torch import Tensor, nn
 from transformers import GenerationConfig
+from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from hfsum.decoding.batches import pad
 from hfsum.decoding.choosers import Chooser
-from hfsum.decoding.engine import Engine
+from hfsum.decoding.engine import Engine, with_defaults
 from hfsum.decoding.rollouts import Rollout
 from hfsum.decoding.search import Limits
 from hfsum.training.batching import IGNORED, Batch
@@ -90,9 +91,8 @@ def score(
         table = output.logits[present] if logits else None
         return Scored(summaries, log_probs.view_as(summaries), penalties.view_as(summaries), table)
 
-    start = plain.generation_config.decoder_start_token_id
-    shifted = labels.masked_fill(~present, plain.config.pad_token_id).roll(1, 1)
-    shifted[:, 0] = plain.generation_config.bos_token_id if start is None else start
+    start = with_defaults(plain.generation_config).decoder_start_token_id
+    shifted = shift_tokens_right(labels, plain.config.pad_token_id, start)
     inputs = {name: value.repeat_interleave(width, 0) for name, value in inputs.items()}
     with _encoding_once(plain.get_encoder(), width):
         table = logits_at(present, model, inputs | {"decoder_input_ids": shifted}).log_softmax(-1)

@@ -10,7 +10,7 @@ from hfsum.checkpoint.format import CONFIG, DISCRIMINATOR_FOLDER
 from hfsum.errors import UserError
 from hfsum.models.discriminator import Discriminator
 from hfsum.options import build, names, reject_unknown
-from hfsum.training.batching import IGNORED, Batch
+from hfsum.training.batching import IGNORED, Batch, real_rows
 from hfsum.training.objectives.adversary import load_discriminator
 from hfsum.training.objectives.base import Loss, Objective, Run
 from hfsum.training.objectives.judge import Judge
@@ -64,13 +64,13 @@ class Rewarded(Objective):
         return load_discriminator(folder, model.config.vocab_size).to(self.run.args.device)
 
     def units(self, batch: Batch) -> Tensor:
-        return (batch["labels"] != IGNORED).any(1).sum()
+        return real_rows(batch).sum()
 
     def loss(self, model: nn.Module, batch: Batch) -> Loss:
         policy = Policy(self.run.model(), self.run.longest)
         losses, logs, summaries = self.losses(model, policy, batch)
         self._latest = batch, summaries[:_SHOWN, 0]
-        real = (batch["labels"] != IGNORED).any(1)
+        real = real_rows(batch)
         logs["length"] = (summaries != IGNORED).sum(-1).float().mean(1)
         return Loss((losses * real).sum(), {k: (v.detach() * real).sum() for k, v in logs.items()})
 
