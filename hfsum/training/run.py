@@ -4,6 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,8 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     """
     values = _merge(read_recipe(Path(recipe)) if recipe else {}, options)
     settings = build(Training, values)
+    # A user's false asks for nothing; only a plan tells a stage to pass over its checkpoints.
+    settings = replace(settings, resume_from_checkpoint=settings.resume_from_checkpoint or None)
     base = None if settings.method else build(Base, values).model
     method = find_method(
         method_of(load_config(base)) if base else settings.method or DEFAULT_METHOD

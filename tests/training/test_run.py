@@ -84,6 +84,13 @@ def test_the_best_checkpoint_is_kept_even_if_the_run_is_killed_and_moved(
     assert record(folder)["scores"]["rouge1"] == 30
 
 
+def test_a_stopped_run_resumes_even_if_no_checkpoint_is_asked_for(train, tmp_path, monkeypatch):
+    options = {"max_steps": 4, "save_steps": 2, "resume_from_checkpoint": False}
+    killed(monkeypatch, lambda: train(**options), "training_step", 3)
+    written = (tmp_path / "out/checkpoint-2").stat().st_mtime_ns
+    assert (train(**options) / "checkpoint-2").stat().st_mtime_ns == written
+
+
 def test_checkpoints_that_the_user_brought_are_never_deleted(train, tmp_path):
     for path in checkpoints(train(save_steps=1)):
         shutil.copytree(path, tmp_path / "theirs" / path.name)
