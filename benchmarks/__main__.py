@@ -4,11 +4,11 @@ import argparse
 import os
 from itertools import islice
 
-from benchmarks import generation, pointer, reinforcement, scaling, training
+from benchmarks import extractive, generation, pointer, reinforcement, scaling, training
 from benchmarks.data import read_rows
 from benchmarks.harness import in_new_process, processor_name
 
-_JOBS = ("generation", "training", "scaling", "pointer", "reinforcement")
+_JOBS = ("generation", "training", "scaling", "pointer", "reinforcement", "extractive")
 _ORDINARY_WORDS = range(350, 800)
 
 
@@ -51,6 +51,8 @@ def main() -> None:
         pointer.run(args.rounds)
     if "reinforcement" in jobs:
         reinforcement.run(args.model, rows, args.count or 8, args.rounds)
+    if "extractive" in jobs:
+        extractive.run(rows[: args.count or 20], args.rounds)
 
 
 if __name__ == "__main__":

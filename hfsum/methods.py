@@ -18,6 +18,8 @@ class Method:
     """The class under `hfsum`: a `Ranker` if the method needs no training, else a `Plan`."""
     description: str
     paper: str = ""
+    runner: str = ""
+    """If its checkpoints have parts, the class under `hfsum.summarize` that runs them."""
 
     @property
     def needs_training(self) -> bool:
@@ -27,6 +29,11 @@ class Method:
     def implementation(self) -> Any:
         return resolve_name(f"hfsum.{self.path}")
 
+    @property
+    def plan(self) -> Any:
+        tuning = "hfsum.training.plans.tuning:TuningPlan"
+        return self.implementation if self.needs_training else resolve_name(tuning)
+
 
 _TABLE = (
     Method(
@@ -35,6 +42,13 @@ _TABLE = (
         "training.plans.seq2seq:Seq2SeqPlan",
         "Fine-tunes T5, BART, Pegasus and their kin, in full or with LoRA",
         "Raffel et al. 2020; Lewis et al. 2020; Zhang et al. 2020",
+    ),
+    Method(
+        "bertsum-abs",
+        "pretrained",
+        "training.plans.bertsum:BertSumAbsPlan",
+        "A BERT-like encoder with a new Transformer decoder",
+        "Liu & Lapata 2019",
     ),
     Method(
         "lstm",
@@ -99,6 +113,91 @@ _TABLE = (
         "rankers.pacsum:PacSum",
         "The sentences that later ones take up",
         "Zheng & Lapata 2019",
+    ),
+    Method(
+        "textrank",
+        "training-free",
+        "rankers.pagerank:TextRank",
+        "PageRank over shared words",
+        "Mihalcea & Tarau 2004",
+    ),
+    Method(
+        "lexrank",
+        "training-free",
+        "rankers.pagerank:LexRank",
+        "PageRank over cosine similarity",
+        "Erkan & Radev 2004",
+    ),
+    Method(
+        "centroid",
+        "training-free",
+        "rankers.centroid:Centroid",
+        "Early sentences near the mean of the text",
+        "Radev et al. 2004",
+    ),
+    Method(
+        "sumbasic",
+        "training-free",
+        "rankers.sumbasic:SumBasic",
+        "Frequent words that have not yet been covered",
+        "Nenkova & Vanderwende 2005",
+    ),
+    Method(
+        "lsa",
+        "training-free",
+        "rankers.lsa:Lsa",
+        "Sentences that weigh most in the leading singular vectors",
+        "Gong & Liu 2001; Steinberger & Ježek 2004",
+    ),
+    Method(
+        "far",
+        "training-free",
+        "rankers.far:Far",
+        "PacSum's sentences, chosen as a set that covers the text",
+        "Liang et al. 2021",
+    ),
+    Method(
+        "hiporank",
+        "training-free",
+        "rankers.hiporank:HipoRank",
+        "Central sentences near the edges of sections",
+        "Dong et al. 2021",
+    ),
+    Method(
+        "lda",
+        "training-free",
+        "rankers.topical:Lda",
+        "Sentences on the main LDA topics",
+        "Blei et al. 2003",
+    ),
+    Method(
+        "topical-ilp",
+        "training-free",
+        "rankers.topical:TopicalIlp",
+        "The best set by importance, coherence and topic coverage",
+        "Parveen et al. 2015",
+    ),
+    Method(
+        "bottleneck",
+        "training-free",
+        "rankers.bottleneck:Bottleneck",
+        "A fluent chain of sentences near the keyphrases",
+        "Ju et al. 2021",
+    ),
+    Method(
+        "bertsum-ext",
+        "extractor",
+        "training.plans.bertsum:BertSumExtPlan",
+        "A BERT-like encoder fine-tuned to pick sentences",
+        "Liu & Lapata 2019",
+    ),
+    Method(
+        "rewrite",
+        "hybrid",
+        "training.plans.rewrite:RewritePlan",
+        "Points at sentences, and rewrites each one",
+        "Chen & Bansal 2018",
+        "rewrite:Rewriter",
     ),
 )
 METHODS = {method.name: method for method in _TABLE}

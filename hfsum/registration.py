@@ -7,10 +7,19 @@ from wrapt import lazy_import, when_imported
 
 from hfsum.methods import DEFAULT_SUMMARIZER
 
+_MODELS = (
+    "assembly",
+    "bertsum.extractor",
+    "bertsum.generator",
+    "extractors.pointer",
+    "recurrent.model",
+)
+
 
 @when_imported("transformers")
 def _register_models(_: Any) -> None:
-    import_module("hfsum.models.recurrent.model")
+    for module in _MODELS:
+        import_module(f"hfsum.models.{module}")
 
 
 @when_imported("transformers.pipelines")

@@ -33,6 +33,14 @@ def wordy(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bert")
+    tiny.encoder().save_pretrained(folder)
+    tiny.tokenizer(bert=True).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
 def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     tiny.write(folder / "train.jsonl", tiny.rows(1500))

@@ -7,13 +7,14 @@ from pathlib import Path
 import pytest
 import torch
 import yaml
-from transformers import AutoModelForSeq2SeqLM, pipeline
+from transformers import pipeline
 
 import hfsum
 from hfsum.decoding.batches import pad
 from hfsum.decoding.engine import Engine
 from hfsum.decoding.search import Limits
 from hfsum.methods import DEFAULT_METHOD, METHODS
+from hfsum.summarize.generative import Generator
 from hfsum.text.document import Document
 from tests import tiny
 from tests.killing import killed
@@ -21,12 +22,12 @@ from tests.killing import killed
 TRAINED = [name for name, method in METHODS.items() if method.needs_training]
 RECIPES = sorted(set(Path("recipes").rglob("*.yaml")) - set(Path("recipes/accelerate").glob("*")))
 FEW = tiny.WORDS[:10]  # or an LSTM with no attention would take long to learn them all
-ROWS = tiny.rows(30, seed=9, words=FEW)
-TEXTS = [row["document"] for row in ROWS[:9]]
+TEXTS = [row["document"] for row in tiny.rows(9, seed=9, words=FEW)]
+EXAMPLES = {"bertsum-ext": 300, "rewrite": 300}
 
 
 @pytest.fixture(scope="module")
-def small(tmp_path_factory):
+def small(tmp_path_factory, bert):
     """The settings that make a method tiny."""
     model = tiny.model("bart", dropout=0.02, spread=1.5, max_position_embeddings=1024)
     base = tiny.save(tmp_path_factory.mktemp("bart"), model)
@@ -35,23 +36,38 @@ def small(tmp_path_factory):
         by_family = {
             "pretrained": {"model": base, "learning_rate": 5e-3},
             "recurrent": tiny.RECURRENT | {"learning_rate": 1e-2},
+            "hybrid": {"learning_rate": 1e-2},
         }
         own = {"topic-pgn": {"topics": 3}, "lstm": {"hidden_size": 64, "word_dropout": 0}}
+        rates = {"model": bert, "learning_rate": 5e-3, "encoder_learning_rate": 5e-3}
+        own["bertsum-ext"] = rates | {"max_source_length": 32, "sentence_layers": 1}
+        own["bertsum-abs"] = rates | {"decoder_layers": 1, "learning_rate": 2e-2}
         usual = {"method": name, "use_cpu": True, "precision": "fp32", "disable_tqdm": True}
-        return usual | by_family[METHODS[name].family] | own.get(name, {})
+        return usual | by_family.get(METHODS[name].family, {}) | own.get(name, {})
 
     return settings
 
 
 @pytest.fixture(scope="module", params=TRAINED)
-def folder(request, small, tmp_path_factory):
+def name(request):
+    return request.param
+
+
+def task(name, count, seed=0):
+    if METHODS[name].family == "extractor":
+        return tiny.marked_rows(count, seed)
+    return tiny.rows(count, seed, words=FEW)
+
+
+@pytest.fixture(scope="module")
+def folder(name, small, tmp_path_factory):
     place = tmp_path_factory.mktemp("method")
     return hfsum.train(
-        **small(request.param),
-        train_file=tiny.write(place / "rows.jsonl", tiny.rows(1500, words=FEW)),
+        **small(name),
+        train_file=tiny.write(place / "rows.jsonl", task(name, EXAMPLES.get(name, 1500))),
         output_dir=place / "model",
         per_device_train_batch_size=32,
-        num_train_epochs=10 if request.param == "lstm" else 5,
+        num_train_epochs=10 if name == "lstm" else 5,
     )
 
 
@@ -62,12 +78,20 @@ def summarize(folder):
 
 @pytest.fixture
 def sources(summarize):
+    if not isinstance(summarize, Generator):
+        pytest.skip("for encoder-decoders")
     texts = [*TEXTS[:4], "zebra ban quartz zebra."]
     return [source.tokens for source in summarize.processor.encode(list(map(Document, texts)))]
 
 
-def test_it_learns_the_toy_task(summarize):
-    assert hfsum.rouge(summarize(ROWS), [row["summary"] for row in ROWS])["rouge1"] > 85
+def test_it_learns_the_toy_task(name, summarize):
+    rows = task(name, 30, seed=9)
+    assert hfsum.rouge(summarize(rows), [row["summary"] for row in rows])["rouge1"] > 85
+
+
+def test_a_batch_gives_what_each_text_does_alone(summarize):
+    texts = [*TEXTS[:5], " ", " ".join(TEXTS * 9), "ban", "\u200b"]
+    assert summarize(texts) == [summarize(text)[0] for text in texts]
 
 
 @torch.no_grad()
@@ -99,7 +123,7 @@ def test_our_search_writes_what_stock_generate_does(summarize, sources, beams):
 
 
 @torch.no_grad()
-def test_padding_and_neighbours_change_nothing(summarize, sources):
+def test_padding_changes_no_loss(summarize, sources):
     model, labels = summarize.model, torch.tensor([sources[0][:4]])
     tokens, present = pad(sources, model.config.pad_token_id)
     for index, source in enumerate(sources):
@@ -108,15 +132,13 @@ def test_padding_and_neighbours_change_nothing(summarize, sources):
         together = model(input_ids=tokens, attention_mask=present.long(), labels=counted)
         alone = model(input_ids=torch.tensor([source]), labels=labels)
         torch.testing.assert_close(together.loss, alone.loss, atol=1e-4, rtol=1e-4)
-    assert summarize(TEXTS) == [summarize(text)[0] for text in TEXTS]
 
 
 def test_the_pipeline_gives_the_same_after_saving_and_moving(summarize, folder, tmp_path):
     pipeline("summarization", model=str(folder)).save_pretrained(tmp_path / "saved")
     moved = shutil.move(tmp_path / "saved", tmp_path / "moved")
     assert pipeline("summarization", model=str(moved))(TEXTS) == summarize(TEXTS)
-    weights = AutoModelForSeq2SeqLM.from_pretrained(moved).state_dict()
-    assert all(weights[name].equal(saved) for name, saved in tiny.weights(folder).items())
+    torch.testing.assert_close(tiny.weights(moved), tiny.weights(folder), atol=0, rtol=0)
 
 
 def test_its_checkpoint_implies_its_method(folder, data, tmp_path):
@@ -134,7 +156,6 @@ def test_a_gpu_writes_what_the_cpu_does_and_trains_on(summarize, folder, data, t
     hfsum.train(model=folder, train_file=data / "small.jsonl", output_dir=tmp_path, max_steps=2)
 
 
-@pytest.mark.parametrize("name", TRAINED)
 def test_a_resume_is_exact(name, small, data, tmp_path, monkeypatch):
     options = small(name) | {"train_file": data / "small.jsonl", "per_device_train_batch_size": 8}
     options |= {"max_steps": 7, "save_steps": 2}
@@ -161,7 +182,6 @@ def test_every_recipe_opens_with_its_command_and_takes_a_step(recipe, small, dat
     assert (record["examples"], record["steps"]) == (21, 1)
 
 
-@pytest.mark.parametrize("name", TRAINED)
 def test_it_has_a_recipe(name):
     recipes = (yaml.safe_load(path.read_text()) for path in RECIPES)
     assert name in {recipe.get("method", DEFAULT_METHOD) for recipe in recipes}

@@ -8,7 +8,9 @@ import sys
 import torch
 import transformers
 from safetensors.torch import load_file
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers, processors
+from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, processors
+
+from hfsum.checkpoint.format import parts_of
 
 WORDS = [consonant + vowel + "n" for consonant in "bdfgklmprs" for vowel in "aeiou"]
 VOCABULARY = ["<pad>", "</s>", "<unk>", "<s>", ".", "summarize", ":", *WORDS]
@@ -16,13 +18,17 @@ RECURRENT = {"embedding_size": 32, "hidden_size": 32, "dropout": 0.02, "word_dro
 _IDS = {"pad_token_id": 0, "eos_token_id": 1, "decoder_start_token_id": 0}
 
 
-def tokenizer():
+def tokenizer(bert=False):
     backend = Tokenizer(models.WordLevel({w: i for i, w in enumerate(VOCABULARY)}, "<unk>"))
     backend.pre_tokenizer = pre_tokenizers.Whitespace()
     backend.decoder = decoders.WordPiece(cleanup=True)
-    backend.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
+    marks = [("</s>", 1), ("<s>", 3)]
+    backend.post_processor = processors.TemplateProcessing(bert * "<s> " + "$A </s>", None, marks)
+    if bert:
+        backend.normalizer = normalizers.Lowercase()
+    own = {"cls_token": "<s>", "sep_token": "</s>"} if bert else {"eos_token": "</s>"}
     return transformers.PreTrainedTokenizerFast(
-        tokenizer_object=backend, pad_token="<pad>", eos_token="</s>", unk_token="<unk>"
+        tokenizer_object=backend, pad_token="<pad>", unk_token="<unk>", **own
     )
 
 
@@ -46,6 +52,17 @@ def model(kind="t5", dropout=0.0, spread=1.0, **settings):
     built = transformers.AutoModelForSeq2SeqLM.from_config(config).eval()
     built.generation_config = transformers.GenerationConfig(**_IDS)
     return built
+
+
+def encoder(kind="bert"):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 4}
+    sizes |= {"hidden_dim": 48} if kind == "distilbert" else {"intermediate_size": 48}
+    sizes |= {"type_vocab_size": 1 if kind == "roberta" else 2, "initializer_range": 0.1}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(VOCABULARY), pad_token_id=0, hidden_dropout_prob=0.02, **sizes
+    )
+    torch.manual_seed(0)
+    return transformers.AutoModel.from_config(config).eval()
 
 
 def recurrent(**parts):
@@ -83,13 +100,29 @@ def rows(count, seed=0, ragged=False, words=WORDS):
     ]
 
 
+def marked_rows(count, seed=0):
+    """The extractors' task: the summary is the sentence that opens with the first of the words."""
+    chance, found = random.Random(seed), []
+    for _ in range(count):
+        sentences = [
+            story(chance, 1, WORDS[1:10]).replace(".", "!") for _ in range(chance.randint(2, 8))
+        ]
+        place = chance.randrange(len(sentences))
+        sentences[place] = f"{WORDS[0]} {sentences[place]}"
+        found.append({"document": " ".join(sentences), "summary": sentences[place]})
+    return found
+
+
 def write(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
     return path
 
 
 def weights(folder):
-    return load_file(folder / "model.safetensors")
+    """Those of its parts too."""
+    parts = {name: weights(part) for name, part in parts_of(folder).items()}
+    inner = {f"{name}/{key}": value for name, own in parts.items() for key, value in own.items()}
+    return load_file(folder / "model.safetensors") | inner
 
 
 def python(*arguments, **settings):

@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 from jinja2 import Environment, PackageLoader
 
+from hfsum.methods import METHODS
+
 UNPUSHED = "path/to/this/model"
 """What the usage example calls the model until a push gives it a name."""
 
@@ -30,7 +32,10 @@ def render_card(record: Mapping[str, Any]) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["text"] = _as_text
-    return templates.get_template("card.md.jinja").render(record, header=header, name=UNPUSHED)
+    method = METHODS.get(record.get("method", ""))
+    extracts = method and method.family in ("training-free", "extractor")
+    template = templates.get_template("card.md.jinja")
+    return template.render(record, header=header, name=UNPUSHED, extracts=extracts)
 
 
 def is_our_card(path: Path) -> bool:

@@ -1,6 +1,8 @@
 """What a checkpoint folder holds."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 FORMAT = 1
 """Recorded in each config as `hfsum_format`."""
@@ -9,6 +11,8 @@ CONFIG = "config.json"
 CARD = "README.md"
 SHIM = "hfsum_pipeline.py"
 DISCRIMINATOR_FOLDER = "discriminator"
+PARTS = ("selector", "generator", "encoder", "fluency_model")
+"""The subfolders that a config can name as its `parts`. Each holds a model in its turn."""
 
 _MODEL_FILES = (
     *(CONFIG, "generation_config.json", SHIM),
@@ -21,4 +25,19 @@ _MODEL_FILES = (
 
 def model_files(folder: Path) -> list[Path]:
     """The files in `folder` that loading its model needs, and no others."""
-    return sorted(path for pattern in _MODEL_FILES for path in folder.glob(pattern))
+    own = sorted(path for pattern in _MODEL_FILES for path in folder.glob(pattern))
+    return own + [path for part in parts_of(folder).values() for path in model_files(part)]
+
+
+def parts_of(folder: Path) -> dict[str, Path]:
+    return {
+        name: folder / name for name in PARTS if name in (read_config(folder).get("parts") or ())
+    }
+
+
+def read_config(folder: Path) -> dict[str, Any]:
+    """Empty if there is none to read, which is for whoever loads the model to explain."""
+    try:
+        return dict(json.loads((folder / CONFIG).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}

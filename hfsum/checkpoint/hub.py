@@ -1,6 +1,5 @@
 """Uploads a checkpoint to the Hugging Face Hub."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +10,7 @@ from huggingface_hub.errors import HFValidationError
 from huggingface_hub.utils import validate_repo_id
 
 from hfsum.checkpoint.card import UNPUSHED, render_card
-from hfsum.checkpoint.format import CARD, CONFIG, model_files
+from hfsum.checkpoint.format import CARD, CONFIG, model_files, read_config
 from hfsum.errors import UserError, first_line
 
 
@@ -53,7 +52,7 @@ def push(
         if revision:
             api.create_branch(repository.repo_id, branch=revision, exist_ok=True)
         card = _card(folder).replace(UNPUSHED, repository.repo_id)
-        uploads = [CommitOperationAdd(path.name, path) for path in files]
+        uploads = [CommitOperationAdd(path.relative_to(folder).as_posix(), path) for path in files]
         uploads.append(CommitOperationAdd(CARD, card.encode()))
         api.create_commit(
             repository.repo_id,
@@ -80,7 +79,7 @@ def _card(folder: Path) -> str:
     path = folder / CARD
     if path.is_file() and (text := path.read_text(encoding="utf-8-sig")).startswith("---"):
         return text
-    return render_card(json.loads((folder / CONFIG).read_bytes()).get("hfsum", {}))
+    return render_card(read_config(folder).get("hfsum", {}))
 
 
 @contextmanager

@@ -30,8 +30,8 @@ _PIPELINES = {
 def save_checkpoint(
     folder: Path,
     model: PreTrainedModel,
-    tokenizer: PreTrainedTokenizerBase,
-    generation: GenerationConfig,
+    tokenizer: PreTrainedTokenizerBase | None,
+    generation: GenerationConfig | None,
     record: dict[str, Any],
     companions: Mapping[str, PreTrainedModel] | None = None,
 ) -> None:
@@ -43,19 +43,26 @@ def save_checkpoint(
     described.generation_config = generation
     config = described.config = copy.deepcopy(model.config)
     config.hfsum_format, config.hfsum, config.custom_pipelines = FORMAT, record, _PIPELINES
-    config.use_cache = True
     shim = _SHIM_TEXT
     if type(model).__module__.startswith("hfsum."):  # transformers alone does not know the class
         classes = {"AutoConfig": type(config), "AutoModelForSeq2SeqLM": type(model)}
         config.auto_map = {auto: f"{_MODULE}.{kind.__name__}" for auto, kind in classes.items()}
         shim += "".join(f"from {k.__module__} import {k.__name__}\n" for k in classes.values())
-    # The base model's presets would override the generation config; the prefix is all that holds.
-    config.task_specific_params = {"summarization": {"prefix": record["prefix"]}}
+    if generation is not None:
+        config.use_cache = True
+        # The base model's presets would override the generation config; only the prefix holds.
+        config.task_specific_params = {"summarization": {"prefix": record["prefix"]}}
 
     staging = folder / STAGING
     shutil.rmtree(staging, ignore_errors=True)
     described.save_pretrained(staging)
-    tokenizer.save_pretrained(staging)
+    if tokenizer is not None:
+        tokenizer.save_pretrained(staging)
+    for name, part in getattr(model, "parts", {}).items():
+        for path in model_files(part):
+            place = staging / name / path.relative_to(part)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, place)
     for name, companion in (companions or {}).items():
         companion.save_pretrained(staging / name)
     (staging / SHIM).write_text(shim, encoding="utf-8")
@@ -63,13 +70,12 @@ def save_checkpoint(
         (staging / CARD).write_text(render_card(record), encoding="utf-8")
 
     # Nothing loads without the config, so it is the first to go and the last to arrive.
-    (folder / CONFIG).unlink(missing_ok=True)
     replaced = [] if companions is None else [DISCRIMINATOR_FOLDER, *companions]
-    for place in {folder, *(folder / name for name in replaced)}:
-        for stale in model_files(place):
-            stale.unlink()
+    stale = [path for name in (".", *replaced) for path in model_files(folder / name)]
+    for path in (folder / CONFIG, *stale):
+        path.unlink(missing_ok=True)
     files = (path.relative_to(staging) for path in staging.rglob("*") if path.is_file())
     for path in sorted(files, key=lambda path: path == Path(CONFIG)):
-        (folder / path).parent.mkdir(exist_ok=True)
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (staging / path).replace(folder / path)
     shutil.rmtree(staging)

@@ -13,7 +13,7 @@ from hfsum.data import read_predictions
 from hfsum.errors import UserError, log
 from hfsum.files import atomic_text
 from hfsum.options import build, names, reject_unknown
-from hfsum.summarize.loading import check_exists, load, option_names
+from hfsum.summarize.loading import load, option_names
 from hfsum.summarize.settings import Reading, Running
 
 
@@ -47,7 +47,7 @@ def run(
         raise UserError("There is nothing to score. Give --model or --predictions.")
     if len(set(systems)) < len(systems):
         raise UserError(f"{Counter(systems).most_common(1)[0][0]} is named twice. Name it once.")
-    applicable = {name: option_names(name) for name in model}
+    applicable = {name: option_names(name, options) for name in model}
     own = {"model", "predictions", "json", "report", "seed", "dataset", "dataset_config", "split"}
     reject_unknown(options, own.union(names(Reading), *applicable.values()), " or ".join(systems))
     refuse_several_summaries(options)
@@ -59,8 +59,6 @@ def run(
     ids, references = zip(*((document.id, document.references) for document in inputs), strict=True)
     scored = _rows_to_score(references)
     saved = {path: _joined(path, ids) for path in predictions}
-    for name in model:
-        check_exists(name)
     with atomic_text(report) if report else nullcontext() as page:
         texts = {}
         for name, valid in applicable.items():

@@ -53,7 +53,7 @@ def run(
     **options: Any,
 ) -> None:
     own = {"model", "json", "output_file", "dataset", "dataset_config", "split"}
-    reject_unknown(options, own | option_names(model), model)
+    reject_unknown(options, own | option_names(model, options), model)
     refuse_several_summaries(options)
     refuse_overwriting_input(output_file, sources or [])
     inputs = Inputs(sources or [], options)
@@ -65,5 +65,5 @@ def run(
         inputs.progress("Summarizing") as progress,
     ):
         for document, (summary,) in summarizer.stream(inputs, progress=progress):
-            record = {"id": document.id, "summary_text": summary.text}
+            record = {"id": document.id, **summary.record(with_sentences=True)}
             print(plain(summary.text) if bare else as_json(record), file=output)

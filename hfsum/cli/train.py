@@ -4,6 +4,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from hfsum.cli.flags import add_flags
+from hfsum.rankers.selection import Selection
 from hfsum.summarize.settings import Decoding, Reading
 from hfsum.training import settings
 
@@ -16,7 +17,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_flags(parser, "seq2seq", settings.Pretrained)
     recurrent = (settings.Recurrent, settings.Covering, settings.Decaying, settings.Topical)
     add_flags(parser, "recurrent methods", *recurrent)
-    add_flags(parser, "other objectives", settings.Pretraining, settings.Opposed, settings.Ranked)
+    add_flags(parser, "BERTSum", settings.TwoRates, settings.InterSentence, settings.Decoder)
+    objectives = (settings.Pretraining, settings.Opposed, settings.Ranked, settings.Criticized)
+    add_flags(parser, "other objectives", *objectives)
+    add_flags(parser, "extracts, for validation and the saved model", Selection)
     add_flags(parser, "reading", Reading)
     add_flags(parser, "generation, for validation and the saved model", Decoding)
 

@@ -18,7 +18,7 @@ from hfsum.decoding.scorers import Chosen, end_tokens
 from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
 from hfsum.decoding.stepper import Scorer, Stepped
 from hfsum.decoding.transformer import MODEL_TYPES, SteppedTransformer
-from hfsum.decoding.view import inference_view, pack
+from hfsum.decoding.view import packed_view
 from hfsum.errors import UserError
 
 _CPU_ROWS, _GPU_ROWS = 96, 512  # hypotheses per step, past which a step gets no cheaper per row
@@ -64,6 +64,10 @@ class Engine:
         config = with_defaults(config)
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
         ours = not stock_arguments and self._can_search(config)
+        if not ours and config.num_beams > 1 and getattr(config, "sibling_penalty", 0):
+            raise UserError(
+                "sibling_penalty cannot work with this model and these settings. Give 0."
+            )
         if ours:
             batches = runs(
                 order, lambda i: batch_size or self._fitting(len(sources[i]), config, limits[i])
@@ -123,11 +127,7 @@ class Engine:
 
     @cached_property
     def _plain(self) -> Any:
-        if self._is_dispatched:
-            return self.model
-        view = inference_view(self.model, self.precision)
-        pack(view, self.precision, streamed=False)
-        return view
+        return self.model if self._is_dispatched else packed_view(self.model, self.precision)
 
     @property
     def _is_dispatched(self) -> bool:

@@ -29,6 +29,11 @@ SETTINGS = frozenset(
 """The generation settings that this search honours."""
 
 
+class Beam(list[int]):
+    total: float
+    """Its log-probability, as the scorers left it."""
+
+
 class Limits(NamedTuple):
     """The fewest tokens before an end token, and the most tokens in all."""
 
@@ -167,6 +172,8 @@ def _beam_search(frontier: _Frontier, config: GenerationConfig) -> list[Hypothes
         logits = frontier.logits()
         scores, tokens = _top(frontier.score(torch.log_softmax(logits, -1, out=logits)), candidates)
         per_beam = scores.shape[1]
+        if penalty := getattr(config, "sibling_penalty", 0):  # Li, Monroe & Jurafsky 2016
+            scores = scores - penalty * torch.arange(per_beam, device=scores.device)
         scores = (scores + totals.view(-1, 1)).view(len(totals), -1)
         scores, places = scores.topk(min(candidates, scores.shape[1]))
         tokens, parents = tokens.view(len(totals), -1).gather(1, places), places // per_beam
@@ -193,7 +200,9 @@ class _Finished:
         self.beams: list[tuple[float, list[int]]] = []
 
     def add(self, tokens: list[int], total: float) -> None:
-        self.beams.append((total / len(tokens) ** self.config.length_penalty, tokens))
+        beam = Beam(tokens)
+        beam.total = total
+        self.beams.append((total / len(tokens) ** self.config.length_penalty, beam))
         self.beams.sort(key=lambda beam: -beam[0])
         del self.beams[self.config.num_beams :]
 

@@ -42,6 +42,13 @@ def pack(module: nn.Module, precision: Precision | None, streamed: bool) -> None
             job.result()
 
 
+def packed_view(model: nn.Module, precision: Precision | None) -> Any:
+    """A view for passes over many tokens at once."""
+    view = inference_view(model, precision)
+    pack(view, precision, streamed=False)
+    return view
+
+
 def side_by_side(layers: Sequence[Any]) -> nn.Module:
     """One layer whose output is that of `layers`, concatenated."""
     if any(type(layer) is not nn.Linear for layer in layers):  # adapters, or quantized weights

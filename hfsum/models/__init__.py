@@ -1,1 +1,4 @@
-"""Models, and the processors that turn Documents into their tokens and back."""
+"""Models, their configs and their processors."""
+
+# Importing transformers imports the models here, which must not find themselves half imported.
+import transformers  # noqa: F401

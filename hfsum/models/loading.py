@@ -1,4 +1,4 @@
-"""Opens a checkpoint folder or Hub id as a generator and its processor."""
+"""Opens a checkpoint folder or Hub id as a model and its processor."""
 
 from pathlib import Path
 from typing import Any
@@ -12,17 +12,35 @@ from transformers import (
     PreTrainedTokenizerBase,
 )
 
-from hfsum.checkpoint.format import CONFIG
+from hfsum.checkpoint.format import CONFIG, FORMAT
 from hfsum.errors import UserError, first_line, suggestion
 from hfsum.methods import DEFAULT_METHOD, METHODS
-from hfsum.models.processor import Processor, check_generator
+from hfsum.models.assembly import AssemblyConfig
+from hfsum.models.bertsum.extractor import BertSumExtConfig
+from hfsum.models.bertsum.generator import BertSumAbsConfig
+from hfsum.models.bertsum.processors import BertSumAbsProcessor, BertSumExtProcessor
+from hfsum.models.extractors.pointer import PointerConfig
+from hfsum.models.extractors.proxies import PointerProcessor
+from hfsum.models.processor import Processor
 from hfsum.models.recurrent.config import RecurrentConfig
 from hfsum.models.recurrent.processor import RecurrentProcessor
 
-_PROCESSORS: dict[type, type[Processor]] = {RecurrentConfig: RecurrentProcessor}
+_PROCESSORS: dict[type, Any] = {
+    BertSumAbsConfig: BertSumAbsProcessor,
+    BertSumExtConfig: BertSumExtProcessor,
+    PointerConfig: PointerProcessor,
+    RecurrentConfig: RecurrentProcessor,
+}
 
 
 def load_config(name: str) -> Any:
+    """The config of a model that can summarize."""
+    config = load_any_config(name)
+    check_summarizes(config)
+    return config
+
+
+def load_any_config(name: str) -> Any:
     path = Path(name)
     if path.exists() and not (path / CONFIG).is_file():
         raise UserError(
@@ -39,8 +57,21 @@ def load_config(name: str) -> Any:
             f"The model {name!r} is not a method, a folder or a Hub model within reach. "
             f"{hint if '/' in name else suggestion(name, METHODS)}"
         ) from error
-    check_generator(config)
     return config
+
+
+def check_summarizes(config: Any) -> None:
+    if getattr(config, "hfsum_format", FORMAT) > FORMAT:
+        raise UserError(
+            f"{config.name_or_path} has checkpoint format {config.hfsum_format}, and this hfsum "
+            f"reads up to {FORMAT}. Upgrade hfsum."
+        )
+    if not (config.is_encoder_decoder or type(config) in (*_PROCESSORS, AssemblyConfig)):
+        raise UserError(
+            f"{config.name_or_path} is a {config.model_type} model, which has no encoder and "
+            "decoder to summarize with. Use T5, BART, Pegasus or their kin, or train a BERT-like "
+            "encoder with --method bertsum-ext."
+        )
 
 
 def method_of(config: Any) -> str:
@@ -48,15 +79,28 @@ def method_of(config: Any) -> str:
     return getattr(config, "hfsum", {}).get("method", DEFAULT_METHOD)
 
 
-def load_processor(name: str, config: Any) -> Processor:
+def load_tokenizer(name: str, config: Any) -> PreTrainedTokenizerBase | None:
+    """A checkpoint with parts has none of its own."""
+    if isinstance(config, AssemblyConfig):
+        return None
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        return AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(f"The tokenizer of {name} cannot be loaded: {first_line(error)}") from error
-    return processor_for(config, tokenizer)
 
 
-def processor_for(config: Any, tokenizer: PreTrainedTokenizerBase) -> Processor:
+def load_processor(name: str, config: Any) -> Any:
+    return processor_for(config, load_tokenizer(name, config))
+
+
+def processor_for(config: Any, tokenizer: PreTrainedTokenizerBase) -> Any:
+    """A `Processor` for a generator, and a `SentenceProcessor` for an extractor."""
+    check_summarizes(config)
+    if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
+        raise UserError(
+            f"The tokenizer of {config.name_or_path} has no vocabulary. "
+            "Save the tokenizer's files into the model's folder."
+        )
     return _PROCESSORS.get(type(config), Processor).of(config, tokenizer)
 
 
@@ -77,3 +121,18 @@ def load_model(name: str, config: Any, dtype: torch.dtype | str = "auto") -> Pre
             "would write nonsense. Use a complete checkpoint."
         )
     return model
+
+
+def provenance(model: Any) -> dict[str, Any]:
+    """The Hub model that this one descends from. A local path is nobody else's business."""
+    name = model.name_or_path
+    if name and not Path(name).exists():
+        return {"base_model": name}
+    return {"base_model": getattr(model.config, "hfsum", {}).get("base_model")}
+
+
+def token_ids(tokenizer: PreTrainedTokenizerBase) -> dict[str, Any]:
+    """What Trainer expects a new model's config to have from its tokenizer."""
+    return {
+        name: getattr(tokenizer, name) for name in ("pad_token_id", "bos_token_id", "eos_token_id")
+    }

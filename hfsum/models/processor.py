@@ -9,12 +9,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
-from hfsum.checkpoint.format import FORMAT
 from hfsum.errors import UserError
+from hfsum.models.erasure import refuse_erased
 from hfsum.rankers.window import fit_to_window
 from hfsum.text.document import Document
-
-_MOST_ERASED = 0.3
 
 
 class Source(NamedTuple):
@@ -50,12 +48,6 @@ class Processor:
     @classmethod
     def of(cls, config: Any, tokenizer: PreTrainedTokenizerBase) -> Self:
         """The processor that `config` records, or the customary one for its architecture."""
-        check_generator(config)
-        if len(tokenizer) <= len(tokenizer.all_special_ids) + 1:
-            raise UserError(
-                f"The tokenizer of {config.name_or_path} has no vocabulary. "
-                "Save the tokenizer's files into the model's folder."
-            )
         declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
         settings: dict[str, Any] = {
             "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
@@ -164,35 +156,15 @@ class Processor:
     def _refuse_erased(
         self, documents: Sequence[Document], texts: Sequence[str], rows: Sequence[list[int]]
     ) -> None:
-        unknown = self.tokenizer.unk_token_id
         for document, text, tokens in zip(documents, texts, rows, strict=True):
-            if unknown not in tokens or text.isascii():
-                continue
-            kept = self.tokenizer.decode(
-                self._tokenize([text], add_special_tokens=False)[0], skip_special_tokens=True
-            )
-            letters = sum(map(str.isalpha, text))
-            lost = letters - sum(map(str.isalpha, kept))
-            if lost > _MOST_ERASED * letters:
-                better = "fnlp/bart-base-chinese or " if document.language == "zh" else ""
-                raise UserError(
-                    f"{document.origin or 'The text'}: this model's tokenizer would erase "
-                    f"{lost / letters:.0%} of the letters. Use a model that knows the script, "
-                    f"such as {better}google/mt5-small for training, "
-                    "csebuetnlp/mT5_multilingual_XLSum for summarizing, or the method pacsum."
-                )
+            if not text.isascii():
+                refuse_erased(self.tokenizer, document, text, tokens, self._better_models(document))
 
-
-def check_generator(config: Any) -> None:
-    if getattr(config, "hfsum_format", FORMAT) > FORMAT:
-        raise UserError(
-            f"{config.name_or_path} has checkpoint format {config.hfsum_format}, and this hfsum "
-            f"reads up to {FORMAT}. Upgrade hfsum."
-        )
-    if not config.is_encoder_decoder:
-        raise UserError(
-            f"{config.name_or_path} is a {config.model_type} model, which has no encoder and "
-            "decoder to summarize with. Use T5, BART, Pegasus or their kin."
+    def _better_models(self, document: Document) -> str:
+        chinese = "fnlp/bart-base-chinese or " if document.language == "zh" else ""
+        return (
+            f"{chinese}google/mt5-small for training, csebuetnlp/mT5_multilingual_XLSum for "
+            "summarizing, or the method pacsum"
         )
 
 

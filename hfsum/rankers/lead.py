@@ -11,6 +11,7 @@ class Lead(Ranker):
     """The first sentences of the document or, under a word budget, its first words."""
 
     blocks_trigrams = False
+    fragments = 0
     whole_sentences = False
 
     def scores(self, document: Document) -> list[float]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 from hfsum.errors import UserError
 from hfsum.metrics.oracle import GreedyOracle
@@ -18,17 +19,22 @@ class Oracle(Ranker):
     """
 
     blocks_trigrams = False
+    fragments = 0
 
     def scores(self, document: Document) -> list[float]:
         """The mean of ROUGE-1 and ROUGE-2 F1 of each sentence by itself."""
-        return _oracle(document).scores([[i] for i in range(len(document.sentences))]).tolist()
+        return _oracle(document).scores().tolist()
+
+    def check(self, selection: Selection) -> None:
+        super().check(selection)
+        for name in ("block_trigrams", "fragments"):
+            if getattr(selection, name):
+                raise UserError(
+                    f"{name} does not apply to oracle, whose search goes by ROUGE alone. "
+                    "Leave it out."
+                )
 
     def order(self, document: Document, selection: Selection) -> list[int]:
-        if selection.block_trigrams:
-            raise UserError(
-                "block_trigrams does not apply to oracle, whose ROUGE search already counts "
-                "repetition against a sentence. Leave it out."
-            )
         chosen = _oracle(document).search(
             selection.count,
             costs=selection.costs(document),
@@ -38,6 +44,7 @@ class Oracle(Ranker):
         return chosen or by_rank(self.scores(document))[:1]
 
 
+@lru_cache(maxsize=1)
 def _oracle(document: Document) -> GreedyOracle:
     if not document.references:
         name = document.origin or (f"document {document.id!r}" if document.id else "the document")

@@ -2,26 +2,27 @@
 
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
 from hfsum.errors import UserError
-from hfsum.rankers.base import Ranker
-from hfsum.rankers.similarity import edges, tfidf
+from hfsum.rankers.similarity import Vectors, products, settled
+from hfsum.rankers.vectors import VectorRanker
 from hfsum.text.document import Document
 
 
 @dataclass(frozen=True)
-class PacSum(Ranker):
+class PacSum(VectorRanker):
     """Favours sentences that later ones take up, over those that take up earlier ones.
 
     With E the dot products of the sentences' tf-idf vectors and e = max(0, E - beta * max E),
 
         score_i = (1 - lambda1) * sum_{j > i} e_ij - lambda1 * sum_{j < i} e_ij
 
-    The paper measures the threshold from min E; here that is taken to be 0, as it is once any two
-    sentences share no word. Idf comes from the document's own sentences, not from a corpus.
+    With an encoder, E is measured from its minimum, as in the paper. For tf-idf that is taken to
+    be 0, and idf comes from the document's own sentences, not from a corpus.
     """
 
     beta: float = field(
@@ -32,6 +33,11 @@ class PacSum(Ranker):
         default=0.65,
         metadata={"help": "Penalty for resembling earlier sentences, 0 to 1; more favours leads."},
     )
+    fragments: ClassVar[float] = 0
+    grid: ClassVar[dict[str, Any]] = {
+        "lambda1": (0, 0.2, 0.35, 0.5, 0.65, 0.8, 1),
+        "beta": (0, 0.1, 0.2, 0.4, 0.6),
+    }
 
     def __post_init__(self) -> None:
         for name, value in (("beta", self.beta), ("lambda1", self.lambda1)):
@@ -39,13 +45,13 @@ class PacSum(Ranker):
                 raise UserError(f"{name} is {value!r}. Give a number from 0 to 1.")
 
     def scores(self, document: Document) -> list[float]:
-        vectors = tfidf(document)
-        backward, forward = _pruned_degrees(vectors, self.beta) if self.beta else _degrees(vectors)
-        scores = (1 - self.lambda1) * forward - self.lambda1 * backward
-        return scores.round(6).tolist()  # so that position settles ties, not rounding error
+        vectors = self.vectors(document)
+        prunes = self.beta or self.encoder is not None
+        backward, forward = _pruned_degrees(vectors, self.beta) if prunes else degrees(vectors)
+        return settled((1 - self.lambda1) * forward - self.lambda1 * backward)
 
 
-def _degrees(vectors: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def degrees(vectors: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """Each sentence's summed similarity to the earlier sentences, and to the later ones.
 
     sum_{j < i} v_i . v_j = v_i . sum_{j < i} v_j, so running totals per term take linear time.
@@ -62,13 +68,18 @@ def _degrees(vectors: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
-def _pruned_degrees(vectors: sparse.csr_array, beta: float) -> tuple[np.ndarray, np.ndarray]:
-    """As `_degrees`, with the threshold taken off each edge, for which each has to be visited."""
-    count = vectors.shape[0]
-    threshold = beta * max((weights.max(initial=0) for *_, weights in edges(vectors)), default=0)
-    backward, forward = np.zeros(count), np.zeros(count)
-    for earlier, later, weights in edges(vectors):
-        excess = np.maximum(weights - threshold, 0)
-        backward += np.bincount(later, excess, count)
-        forward += np.bincount(earlier, excess, count)
+def _pruned_degrees(vectors: Vectors, beta: float) -> tuple[np.ndarray, np.ndarray]:
+    """As `degrees`, with the threshold taken off each edge, for which each has to be visited."""
+    places = np.arange(vectors.shape[0])
+    lowest, highest = 0.0 if sparse.issparse(vectors) else np.inf, 0.0
+    for rows, block in products(vectors):
+        others = rows[:, None] != places
+        lowest = block.min(where=others, initial=lowest)
+        highest = block.max(where=others, initial=highest)
+    lowest = min(lowest, highest)
+    backward, forward = np.zeros((2, len(places)))
+    for rows, block in products(vectors):
+        excess = (block - lowest - beta * (highest - lowest)).clip(0)
+        backward[rows] = excess.sum(1, where=places < rows[:, None])
+        forward[rows] = excess.sum(1, where=places > rows[:, None])
     return backward, forward

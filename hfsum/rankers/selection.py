@@ -2,16 +2,22 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import accumulate, filterfalse, islice
 from numbers import Integral
+from typing import Any
 
 from hfsum.errors import UserError
+from hfsum.options import option
 from hfsum.text.document import Document, Sentence
 from hfsum.text.words import word_spans, words
 
 DEFAULT_SENTENCES = 3
+
+Gains = Callable[[Sequence[int]], Any]
+"""An array of what each sentence would add to those chosen. It is called once after each choice."""
 
 _UNSPACED_LANGUAGES = ("zh", "ja")
 _BREAK_OUTSIDE_LATIN = re.compile(r"(?<![!-~])\n|\n(?![!-~])")
@@ -33,6 +39,12 @@ class Selection:
         default=None,
         metadata={"help": "Pass over sentences that repeat three words in a row of a chosen one."},
     )
+    mmr: float | None = option(
+        None, "Trade score against novelty; 1 is score alone. Try 0.7.", minimum=0, maximum=1
+    )
+    fragments: float | None = option(
+        None, "Pass over sentences below this share of the usual length.", minimum=0, maximum=1
+    )
 
     def __post_init__(self) -> None:
         for name, value in (("sentences", self.sentences), ("words", self.words)):
@@ -51,6 +63,25 @@ class Selection:
         """What each sentence takes from the word budget: nothing if there is none."""
         return [len(word_spans(s.text)) if self.words else 0 for s in document.sentences]
 
+    def too_short(self, document: Document) -> set[int]:
+        """The fragments. Half of the text is in sentences of the usual length or longer."""
+        if not self.fragments:
+            return set()
+        lengths = [len(sentence.text) for sentence in document.sentences]
+        ordered = sorted(lengths)
+        usual = ordered[bisect_left(list(accumulate(ordered)), sum(ordered) / 2)]
+        return {index for index, length in enumerate(lengths) if length < self.fragments * usual}
+
+    def ranked(self, document: Document, scores: Sequence[float]) -> list[int]:
+        """Indices by rank, with the fragments last."""
+        return sorted(by_rank(scores), key=self.too_short(document).__contains__)
+
+    def count_by_rank(self, document: Document, order: Sequence[int]) -> int:
+        """How many sentences fit when they are taken in this order; at least 1."""
+        whole = filterfalse(self.too_short(document).__contains__, order)
+        taken = _take(whole, self.costs(document), self.words or 0)
+        return max(1, len(list(islice(taken, self.count))))
+
 
 def by_rank(scores: Sequence[float]) -> list[int]:
     """Indices from the highest score to the lowest, ties by position."""
@@ -59,12 +90,13 @@ def by_rank(scores: Sequence[float]) -> list[int]:
 
 def fill(
     document: Document,
-    order: Sequence[int],
+    order: Iterable[int],
     costs: Sequence[int],
     budget: float,
     *,
     block_trigrams: bool,
     top_up: bool,
+    blocked: Set[int] = frozenset(),
 ) -> Iterator[int]:
     """Sentence indices, taken in `order`, whose `costs` sum to at most `budget`.
 
@@ -75,7 +107,8 @@ def fill(
         return _trigrams(words(document.sentences[index].text, document.language))
 
     used = set()
-    for index in _take(order, costs, budget, trigrams if block_trigrams else None):
+    free = filterfalse(blocked.__contains__, order)
+    for index in _take(free, costs, budget, trigrams if block_trigrams else None):
         used.add(index)
         yield index
     if top_up:
@@ -83,21 +116,60 @@ def fill(
         yield from _take(spare, costs, budget - sum(costs[index] for index in used))
 
 
+def greedy(document: Document, selection: Selection, gains: Gains) -> list[int]:
+    """An order that, as far as `selection` reaches, goes on with whatever gains most."""
+    chosen: list[int] = []
+    offered: dict[int, None] = {}
+    ranked: list[int] = []
+
+    def offers() -> Iterator[int]:
+        while len(offered) < len(document.sentences):
+            size = len(chosen)
+            ranked[:] = by_rank(gains(chosen).tolist())
+            for index in filterfalse(offered.__contains__, ranked):
+                offered[index] = None
+                yield index
+                if len(chosen) > size:
+                    break
+
+    costs, block = selection.costs(document), bool(selection.block_trigrams)
+    whole = filterfalse(selection.too_short(document).__contains__, offers())
+    taken = fill(document, whole, costs, selection.words or 0, block_trigrams=block, top_up=False)
+    for index in islice(taken, selection.count):
+        chosen.append(index)  # one at a time, since `offers` reads it
+    return list(dict.fromkeys([*offered, *ranked]))
+
+
 def select(
-    document: Document, order: Sequence[int], selection: Selection, *, whole_sentences: bool = True
+    document: Document,
+    order: Sequence[int],
+    selection: Selection,
+    scores: Sequence[float] = (),
+    *,
+    whole_sentences: bool = True,
 ) -> list[Sentence]:
     """The extract, in source order, that takes sentences in `order` as far as `selection` allows.
 
     A sentence too long for the words left is passed over, or cut short if not `whole_sentences`.
-    If no sentence fits, the first in `order` is cut. Blocked sentences are taken last, and only to
-    reach a count.
+    If no sentence fits, the first in `order` is cut. Blocked sentences and fragments are taken
+    last, and only to reach a count.
     """
     costs, count = selection.costs(document), selection.count
     budget = selection.words if selection.words and whole_sentences else math.inf
     block, top_up = bool(selection.block_trigrams), count is not None
-    taken = fill(document, order, costs, budget, block_trigrams=block, top_up=top_up)
-    chosen = list(islice(taken, count))
-    extract = [document.sentences[index] for index in chosen or order[:1]]
+    taken = fill(
+        document,
+        order,
+        costs,
+        budget,
+        block_trigrams=block,
+        top_up=top_up,
+        blocked=selection.too_short(document),
+    )
+    extract = [
+        replace(document.sentences[index], score=float(scores[index]) if len(scores) else None)
+        for index in list(islice(taken, count)) or order[:1]
+    ]
     if selection.words:
         extract = list(_first_words(extract, selection.words))
     return sorted(extract, key=lambda sentence: sentence.start)

@@ -18,7 +18,7 @@ SHORT_SOURCE = 200
 """Below this many tokens, a checkpoint's lengths would force it to invent."""
 
 STOCK_ARGUMENTS = {"stopping_criteria", "prefix_allowed_tokens_fn", "streamer", "assistant_model"}
-SETTINGS = names(Quotation) | {
+SETTINGS = names(Decoding) | {
     name for name in vars(GenerationConfig()) if not name.startswith(("_", "transformers_version"))
 }
 
@@ -54,7 +54,7 @@ def as_config(settings: Mapping[str, Any]) -> GenerationConfig:
     settings = dict(settings)
     unused: tuple[str, ...] = () if settings.get("do_sample") else _SAMPLING
     if settings["num_beams"] == 1:
-        unused += ("length_penalty", "early_stopping")
+        unused += ("length_penalty", "early_stopping", "sibling_penalty")
     try:
         return GenerationConfig(**{k: v for k, v in settings.items() if k not in unused})
     except (ValueError, TypeError) as error:

@@ -10,42 +10,46 @@ import torch
 from transformers import PreTrainedModel
 
 from hfsum.decoding.engine import Engine
-from hfsum.decoding.linear import Precision
 from hfsum.decoding.scorers import end_tokens
 from hfsum.decoding.search import Limits
-from hfsum.errors import UserError, log
-from hfsum.models.loading import load_config, load_model, load_processor
+from hfsum.errors import log
+from hfsum.models.loading import processor_for
 from hfsum.models.processor import Processor, Source
-from hfsum.options import build, names, reject_unknown, typed
+from hfsum.options import build, names, reject_unknown
 from hfsum.summarize.base import Progress, Summarizer, Summary
 from hfsum.summarize.generation import SETTINGS, STOCK_ARGUMENTS, Generation, overlay
 from hfsum.summarize.parts import condense
-from hfsum.summarize.settings import Decoding, Reading, Running
+from hfsum.summarize.running import Prepared, find_device
+from hfsum.summarize.settings import Reading, Running
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
 from hfsum.text.endings import finished_sentences
 
 OPTIONS = names(Reading, Running) | SETTINGS
-_PYTHON_OPTIONS = OPTIONS | STOCK_ARGUMENTS | {"generation_config", "logits_processor"}
 
 
 class Generator(Summarizer):
+    python_options = STOCK_ARGUMENTS | {"generation_config", "logits_processor"}
+
     def __init__(
         self, model: PreTrainedModel, processor: Processor, options: Mapping[str, Any]
     ) -> None:
         super().__init__(options)
         self.model, self.processor = model, processor
-        self._engine: tuple[object, Engine] | None = None
+        self._engine = Prepared(model, Engine)
         self._job({})
 
     @classmethod
-    def from_pretrained(cls, name: str, options: Mapping[str, Any]) -> Self:
-        reject_unknown(options, _PYTHON_OPTIONS, "a generator")
-        typed(Decoding, options)
-        device = _device(build(Running, options).device)
-        config = load_config(name)
-        processor = load_processor(name, config)
-        return cls(load_model(name, config).to(device), processor, options)
+    def of(cls, model: Any, tokenizer: Any, options: Mapping[str, Any]) -> Self:
+        return cls(model, processor_for(model.config, tokenizer), options)
+
+    @classmethod
+    def option_names(cls, record: Mapping[str, Any], given: Iterable[str]) -> set[str]:
+        return OPTIONS
+
+    def generation(self, options: Mapping[str, Any]) -> Generation:
+        """The generation settings of a call with these options."""
+        return self._job(options).generation
 
     def check(self, documents: Iterable[Document]) -> None:
         for chunk in chunks(documents):
@@ -62,11 +66,12 @@ class Generator(Summarizer):
         job.report()
 
     def _job(self, call_options: Mapping[str, Any]) -> "_Job":
-        reject_unknown({**self.options, **call_options}, _PYTHON_OPTIONS, "a generator")
+        valid = OPTIONS | self.python_options
+        reject_unknown({**self.options, **call_options}, valid, "a generator")
         options = overlay(self.options, call_options)
         running = build(Running, options)
         if running.device:
-            self.model.to(_device(running.device))
+            self.model.to(find_device(running.device))
         changes = {name: getattr(running, name) for name in self.processor.record.keys() & options}
         processor = replace(self.processor, **changes) if changes else self.processor
         generation = Generation.resolve(self.model, processor, options)
@@ -74,19 +79,12 @@ class Generator(Summarizer):
         if generation.config.stop_strings:
             arguments["tokenizer"] = processor.tokenizer
         generate = partial(
-            self._engine_for(running.precision).generate,
+            self._engine(running.precision).generate,
             scorers=options.get("logits_processor", ()),
             batch_size=running.batch_size,
             **arguments,
         )
         return _Job(generate, processor, generation, running)
-
-    def _engine_for(self, precision: Precision | None) -> Engine:
-        """The last engine, unless the weights that it packed have since been moved or trained."""
-        weights = [(weight.data_ptr(), _fingerprint(weight)) for weight in self.model.parameters()]
-        if self._engine is None or self._engine[0] != (precision, weights):
-            self._engine = (precision, weights), Engine(self.model, precision)
-        return self._engine[1]
 
 
 @dataclass
@@ -154,21 +152,5 @@ class _Job:
         if running.stop_sequence:
             text = "".join(text.partition(running.stop_sequence)[:2])
         start = config.decoder_start_token_id
-        return Summary(text, [config.bos_token_id if start is None else start, *tokens])
-
-
-def _device(name: str | None) -> torch.device:
-    if name is None:
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise UserError(f"The device {name!r} is not available here. Use cpu.") from error
-
-
-def _fingerprint(weight: torch.Tensor) -> bytes:
-    """A few of a tensor's values, since fused optimizers do not count its version up."""
-    if weight.is_meta:  # offloaded, and so never copied by the engine
-        return b""
-    flat = weight.detach().flatten()
-    return flat[:: len(flat) // 16 + 1].float().cpu().numpy().tobytes()
+        start = config.bos_token_id if start is None else start
+        return Summary(text, [start, *tokens], getattr(tokens, "total", 0.0))

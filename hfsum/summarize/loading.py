@@ -1,12 +1,18 @@
 """`hfsum.load`. torch is imported only once a neural model is asked for."""
 
+from collections.abc import Iterable, Mapping
 from os import PathLike, fspath
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
+from hfsum.checkpoint.format import FORMAT, parts_of, read_config
 from hfsum.errors import UserError
-from hfsum.methods import DEFAULT_SUMMARIZER, METHODS, Method
-from hfsum.summarize import extractive
-from hfsum.summarize.base import Summarizer
+from hfsum.methods import DEFAULT_METHOD, DEFAULT_SUMMARIZER, METHODS, find_method
+from hfsum.options import build, reject_unknown, typed
+from hfsum.summarize.base import Summarizer, recorded
+from hfsum.summarize.extractive import RankingExtractor
+from hfsum.summarize.settings import Decoding, Placement
 
 
 def load(model: str | PathLike[str] = DEFAULT_SUMMARIZER, **options: Any) -> Summarizer:
@@ -15,35 +21,60 @@ def load(model: str | PathLike[str] = DEFAULT_SUMMARIZER, **options: Any) -> Sum
     A name wins over a folder: write `./lead` for a folder. `options` are the flags of
     `hfsum summarize`, and serve as the defaults for later calls.
     """
-    if method := _training_free(model):
-        return extractive.Extractor(method, options)
-    from hfsum.summarize.generative import Generator
+    if ranking := _ranking(model):
+        return RankingExtractor.tuned(*ranking, options)
+    from hfsum.models.loading import load_config, load_model, load_tokenizer
+    from hfsum.summarize.running import find_device
 
-    return Generator.from_pretrained(fspath(model), options)
-
-
-def option_names(model: str) -> set[str]:
-    """The flags that apply to `model`, without loading it."""
-    if method := _training_free(model):
-        return extractive.option_names(method)
-    from hfsum.summarize.generative import OPTIONS
-
-    return OPTIONS
+    name = fspath(model)
+    config = load_config(name)
+    runner = runner_of(config)
+    reject_unknown(options, _option_names(config, options) | runner.python_options, name)
+    typed(Decoding, options)
+    device, tokenizer = find_device(build(Placement, options).device), load_tokenizer(name, config)
+    return runner.of(load_model(name, config).to(device), tokenizer, options)
 
 
-def check_exists(model: str) -> None:
-    """Raise if `model` names nothing that can summarize, without loading its weights."""
-    if not _training_free(model):
-        from hfsum.models.loading import load_config
+def option_names(model: str, given: Iterable[str] = ()) -> set[str]:
+    """The flags that apply to `model` beside those `given`, without loading its weights.
 
-        load_config(model)
+    It raises if `model` names nothing that can summarize.
+    """
+    if ranking := _ranking(model):
+        return RankingExtractor.option_names(ranking[0], [*given, *ranking[1]])
+    from hfsum.models.loading import load_config
+
+    return _option_names(load_config(model), given)
 
 
-def _training_free(model: str | PathLike[str]) -> Method | None:
-    method = METHODS.get(model) if isinstance(model, str) else None
-    if method and method.needs_training:
-        raise UserError(
-            f"{model} is a method that needs training. Run `hfsum train --method {model}` and "
-            f"name its output_dir as the model; for a folder called {model}, write ./{model}."
-        )
-    return method
+def runner_of(config: Any) -> Any:
+    """The kind of summarizer that runs a checkpoint."""
+    method = find_method(recorded(config).get("method", DEFAULT_METHOD))
+    if not method.needs_training:
+        return RankingExtractor
+    if config.is_encoder_decoder:
+        return resolve_name("hfsum.summarize.generative:Generator")
+    if hasattr(config, "parts"):
+        return resolve_name(f"hfsum.summarize.{method.runner}")
+    return resolve_name("hfsum.summarize.trained:TrainedExtractor")
+
+
+def _option_names(config: Any, given: Iterable[str]) -> set[str]:
+    parts = getattr(config, "parts", None) or ()
+    return runner_of(config).option_names(recorded(config), [*given, *parts])
+
+
+def _ranking(model: str | PathLike[str]) -> tuple[Mapping[str, Any], dict[str, Path]] | None:
+    """The record and parts of a training-free method's name, or of a folder that tunes one."""
+    if isinstance(model, str) and model in METHODS:
+        if METHODS[model].needs_training:
+            raise UserError(
+                f"{model} is a method that needs training. Run `hfsum train --method {model}` and "
+                f"name its output_dir as the model; for a folder called {model}, write ./{model}."
+            )
+        return {"method": model, "options": {}}, {}
+    config = read_config(Path(model))
+    method = METHODS.get(config.get("hfsum", {}).get("method"))
+    if method is None or method.needs_training or config["hfsum_format"] > FORMAT:
+        return None
+    return config["hfsum"], parts_of(Path(model))

@@ -18,7 +18,26 @@ class Reading:
 
 
 @dataclass(frozen=True)
-class Running:
+class Placement:
+    precision: Literal["fp32", "bf16", "int8"] | None = option(
+        None, "fp32, bf16 or int8. The last two are faster and can change the wording."
+    )
+    device: str | None = option(None, "cpu, cuda, cuda:1, mps; by default a GPU if there is one.")
+
+
+@dataclass(frozen=True)
+class Batching(Placement):
+    batch_size: int | None = option(None, "Documents at a time; by default what fits.", minimum=1)
+
+
+@dataclass(frozen=True)
+class Rewriting:
+    sentences: int | None = option(None, "Sentences to rewrite; by default it decides.", minimum=1)
+    rerank: bool = option(True, "rewrite: choose the beams that repeat each other least.")
+
+
+@dataclass(frozen=True)
+class Running(Batching):
     """How a generator is run."""
 
     long_input: LongInput | None = option(
@@ -29,12 +48,7 @@ class Running:
     whole_sentences: bool = option(False, "Drop a last sentence that the length limit cut short.")
     stop_sequence: str | None = option(None, "End the summary after this text.")
     clean_up_tokenization_spaces: bool = option(False, "Remove spaces before punctuation.")
-    precision: Literal["fp32", "bf16", "int8"] | None = option(
-        None, "fp32, bf16 or int8. The last two are faster and can change the wording."
-    )
     seed: int | None = option(None, "Makes sampling repeatable.", minimum=0)
-    batch_size: int | None = option(None, "Documents at a time; by default what fits.", minimum=1)
-    device: str | None = option(None, "cpu, cuda, cuda:1, mps; by default a GPU if there is one.")
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,9 @@ class Decoding(Quotation):
     min_length: int | None = option(None, "min_new_tokens plus the start token.", minimum=0)
     num_beams: int | None = option(None, "Beams to search with; 1 is greedy.", minimum=1)
     length_penalty: float | None = option(None, "Higher values favour longer beams.")
+    sibling_penalty: float | None = option(
+        None, "Spreads the beams: a beam's r-th best token loses r times this.", minimum=0
+    )
     early_stopping: bool | Literal["never"] | None = option(None, "Stop at num_beams endings.")
     no_repeat_ngram_size: int | None = option(None, "Never repeat this many tokens.", minimum=0)
     repetition_penalty: float | None = option(None, "Above 1 discourages repeats.", minimum=0.01)

@@ -1,7 +1,9 @@
 """The one type that every reader makes and every method takes."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import accumulate, groupby, pairwise
 
 from hfsum.text.language import detect_language
 from hfsum.text.lines import Span, line_spans
@@ -30,6 +32,8 @@ class Sentence:
     start: int
     end: int
     section: int = 0
+    score: float | None = field(default=None, compare=False)
+    """In an extract, what its method gave it."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,23 @@ class Document:
             for start, end in self._sentence_spans(section)
         )
 
+    @property
+    def section_ranges(self) -> list[range]:
+        """The indices of the sentences of each section that has any."""
+        return _runs(sentence.section for sentence in self.sentences)
+
+    @property
+    def sources(self) -> list[range]:
+        """The indices of the sentences of each source text that has any."""
+        sections = self.sections or (Section(0, 0),)
+        return _runs(sections[sentence.section].source for sentence in self.sentences)
+
     def _sentence_spans(self, section: Section) -> list[Span]:
         body = self.text[section.start : section.end]
         spans = sentence_spans(body, self.language) if self.labels is None else line_spans(body)
         return [(section.start + start, section.start + end) for start, end in spans]
+
+
+def _runs(keys: Iterable[int]) -> list[range]:
+    ends = accumulate((len(list(run)) for _, run in groupby(keys)), initial=0)
+    return [range(start, end) for start, end in pairwise(ends)]

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache
 
 import regex
@@ -41,11 +42,17 @@ def words(text: str, language: str) -> list[str]:
 
 def content_words(text: str, language: str) -> list[str]:
     """Stemmed words without stop words, which are known for English and Chinese."""
-    kept = words(text, language)
-    if language in ("en", "zh"):
-        kept = [word for word in kept if word not in STOP_WORDS]
+    found = words(text, language)
+    stems = content_stems(found, language)
+    return [stems[word] for word in found if word in stems]
+
+
+def content_stems(found: Iterable[str], language: str) -> dict[str, str]:
+    """The stem of each of these words that is not a stop word."""
+    stopping = language in ("en", "zh")
+    kept = [word for word in found if not (stopping and word in STOP_WORDS)]
     stemmer = _stemmer("en" if language == "zh" else language)  # for the English terms in it
-    return stemmer.stemWords(kept) if stemmer else kept
+    return dict(zip(kept, stemmer.stemWords(kept) if stemmer else kept, strict=True))
 
 
 def word_spans(text: str) -> list[Span]:

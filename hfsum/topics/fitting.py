@@ -36,10 +36,9 @@ def fit_topics(
     filled = [filled[index] for index in np.random.default_rng(seed).permutation(len(filled))]
     affordable = np.searchsorted(np.cumsum(list(map(len, filled))), _MOST_HELD_OUT_WORDS)
     held = max(1, min(len(filled) // _HELD_OUT_EVERY, int(affordable)))
-    texts = [list(map(str, words.tolist())) for words in filled[held:]]
 
     def fit(topics: int) -> tuple[float, TopicModel]:
-        model = _sample(texts, vocabulary_size, topics, seed)
+        model = sample_topics(filled[held:], vocabulary_size, topics, seed)
         return model.perplexity(filled[:held]), model
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -48,13 +47,20 @@ def fit_topics(
     return fits[min(curve, key=curve.__getitem__)][1], curve
 
 
-def _sample(texts: Sequence[list[str]], vocabulary_size: int, topics: int, seed: int) -> TopicModel:
-    lda = tomotopy.LDAModel(k=topics, alpha=ALPHA_TOTAL / topics, eta=ETA, seed=seed)
+def sample_topics(
+    documents: Sequence[np.ndarray],
+    vocabulary_size: int,
+    topics: int,
+    seed: int = 0,
+    prior: float = ALPHA_TOTAL,
+) -> TopicModel:
+    """Fit this many topics to documents of word ids, none of them empty."""
+    lda = tomotopy.LDAModel(k=topics, alpha=prior / topics, eta=ETA, seed=seed)
     lda.optim_interval = 0  # the priors stay as given
-    for text in texts:
-        lda.add_doc(text)
+    for words in documents:
+        lda.add_doc(list(map(str, words.tolist())))
     lda.train(_SWEEPS, workers=1)  # more workers would not repeat from the seed
     counts = np.zeros((vocabulary_size, topics), dtype=np.int32)
     smoothed = np.array([lda.get_topic_word_dist(k, normalize=False) for k in range(topics)])
     counts[list(map(int, lda.used_vocabs))] = np.rint(smoothed.T - ETA)
-    return TopicModel(counts)
+    return TopicModel(counts, prior)

@@ -22,6 +22,7 @@ class TopicModel:
 
     Words that were never counted, such as stop words, are ignored wherever they occur.
     """
+    prior: float = ALPHA_TOTAL
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -54,7 +55,7 @@ class TopicModel:
         for _ in range(_ROUNDS):
             ratios = bags.data / self._likelihoods(bags, mixtures)
             shares = csr_array((ratios, bags.indices, bags.indptr), bags.shape)
-            mixtures = ALPHA_TOTAL / topics + mixtures * (shares @ self.word_probabilities)
+            mixtures = self.prior / topics + mixtures * (shares @ self.word_probabilities)
             mixtures /= mixtures.sum(1, keepdims=True)
         return mixtures
 

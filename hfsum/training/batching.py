@@ -11,8 +11,10 @@ from transformers import PreTrainedModel
 from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from hfsum.decoding.batches import pad
-from hfsum.models.processor import Source
+from hfsum.models.processor import Processor, Source
+from hfsum.training.corpus import Corpus
 from hfsum.training.examples import Examples
+from hfsum.training.labelled import Labelled
 
 Batch = dict[str, Any]
 """The tensors input_ids, attention_mask, decoder_input_ids, and labels that are -100 where nothing
@@ -132,3 +134,34 @@ class Batches:
         if self.with_texts:
             batch["texts"] = Texts(rows, *zip(*map(self.examples.texts, rows), strict=True))
         return batch
+
+
+@dataclass(frozen=True)
+class LabelledBatches:
+    """As `Batches`, for an extractor: its processor's tensors, and labels."""
+
+    examples: Labelled
+    with_texts: bool
+
+    def __len__(self) -> int:
+        return len(self.examples)
+
+    def __getitems__(self, indices: Sequence[int]) -> Batch:
+        rows = indices or [0]
+        documents, targets = zip(*(self.examples[index] for index in rows), strict=True)
+        labels, _ = pad(targets, IGNORED)
+        batch: Batch = self.examples.processor.collate(documents)
+        batch["labels"] = labels if indices else labels.fill_(IGNORED)
+        if self.with_texts:
+            batch["texts"] = list(map(self.examples.texts, rows))
+        return batch
+
+
+def examples_of(corpus: Corpus, processor: Any, cached: bool = True) -> Any:
+    return (Examples if isinstance(processor, Processor) else Labelled)(corpus, processor, cached)
+
+
+def batches_of(examples: Any, model: PreTrainedModel, with_texts: bool = False) -> Any:
+    if isinstance(examples, Labelled):
+        return LabelledBatches(examples, with_texts)
+    return Batches(examples, model, with_texts)

@@ -25,19 +25,21 @@ class Corpus:
         """All the documents, or a seeded uniform sample of them."""
 
         digest, chance = hashlib.sha256(), random.Random(0)
-        skipped, first_skipped = 0, ""
+        titles, skipped, first_skipped = hashlib.sha256(), 0, ""
         for document in read():
             if not _is_usable(document):
                 skipped, first_skipped = skipped + 1, first_skipped or document.origin
                 continue
             content = (document.text, document.summary, document.references, document.labels)
             digest.update(repr((*content, document.sections, document.declared_language)).encode())
+            titles.update(repr(document.title).encode())
             self._count += 1
             if self._count <= sample_size:
                 self.sample.append(document)
             elif (place := chance.randrange(self._count)) < sample_size:
                 self.sample[place] = document
         self.digest = digest.hexdigest()
+        self.titles_digest = titles.hexdigest()
 
         if not self._count:
             raise UserError(

@@ -11,14 +11,19 @@ from transformers import TrainerCallback, TrainingArguments
 
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
+from hfsum.models.assembly import Assembly
+from hfsum.models.extractors.processor import SentenceProcessor
 from hfsum.models.loading import load_config, method_of
 from hfsum.models.processor import Processor
+from hfsum.text.chunks import chunks
 from hfsum.training.arguments import schedule, training_arguments
 from hfsum.training.corpus import Corpus
-from hfsum.training.examples import Examples
+from hfsum.training.examples import Examples, Table
 from hfsum.training.folder import RunFolder, checkpoints
+from hfsum.training.labelled import Labelled
 from hfsum.training.lengths import fitted
 from hfsum.training.objectives import OBJECTIVES, Objective, find_objective
+from hfsum.training.schedules import EncoderSchedule
 from hfsum.training.settings import Training
 from hfsum.training.trainer import SummarizationTrainer
 
@@ -45,6 +50,10 @@ class Job:
         """Checkpoints outlast the run only if the user asked for them, or brought them."""
         asked = self.arguments.keys() & {"save_steps", "save_strategy", "save_total_limit"}
         return bool(asked) or self.folder.inherited
+
+    @property
+    def on_cpu(self) -> bool:
+        return self.training_arguments(self.folder.path).use_cpu
 
     @property
     def refines(self) -> bool:
@@ -80,6 +89,13 @@ class Job:
         _report_overflow(examples, processor)
         return examples
 
+    def labelled(self, processor: SentenceProcessor) -> Labelled:
+        """As `examples`, for an extractor."""
+        with PartialState().main_process_first():
+            for documents in chunks(self.validation or ()):
+                processor.encode(documents)
+            return Labelled(self.train, processor)
+
     def training_arguments(self, folder: Path, **defaults: Any) -> TrainingArguments:
         validates = self.validation is not None
         defaults["output_dir"] = str(folder)
@@ -87,7 +103,14 @@ class Job:
         return training_arguments(self.arguments, self.settings, validates, **defaults)
 
     def fit(
-        self, model: Any, examples: Examples, folder: Path, batch_size: int, **defaults: Any
+        self,
+        model: Any,
+        examples: Table,
+        folder: Path,
+        batch_size: int,
+        objective: Objective | None = None,
+        encoder_schedule: EncoderSchedule | None = None,
+        **defaults: Any,
     ) -> None:
         """Train `model`, and save its best weights in `folder`.
 
@@ -100,7 +123,8 @@ class Job:
             args,
             examples,
             self.validation,
-            objective=self.objective(args),
+            objective=objective or self.objective(args),
+            encoder_schedule=encoder_schedule,
             generation=self.generation,
             group_by_length=self.arguments.get("train_sampling_strategy") != "random",
             callbacks=[_UsefulCheckpoints(self.keeps_checkpoints)],
@@ -109,7 +133,8 @@ class Job:
         trainer.record["objective"] = self.settings.objective
         if "per_device_train_batch_size" not in self.arguments:
             mean = (examples.lengths("source") + examples.lengths("target")).mean()
-            usual = min(_MOST_BATCH_TOKENS, round(batch_size * mean))
+            most = _MOST_BATCH_TOKENS * (8 if hasattr(model, "point") else 1)  # it is that light
+            usual = min(most, round(batch_size * mean))
             trainer.batch_tokens = self.settings.batch_tokens or usual
         steps = trainer.sampler.steps
         if self.most_steps:
@@ -125,13 +150,31 @@ class Job:
 
     def save(self, folder: Path, make: Callable[[], tuple[Any, Processor]]) -> None:
         """Save in `folder` a model and processor that one process makes without a trainer."""
+
+        def arguments() -> tuple[Any, ...]:
+            model, processor = make()
+            return model, processor.tokenizer, model.generation_config, processor.record
+
+        self._save_once(folder, arguments)
+
+    def assemble(
+        self, folder: Path, make: Callable[[], tuple[dict[str, Path], dict[str, Any]]]
+    ) -> None:
+        """As `save`, given the folders of a checkpoint's parts and its record."""
+
+        def arguments() -> tuple[Any, ...]:
+            parts, record = make()
+            return Assembly.of(parts), None, None, {"dataset": self._public_dataset(), **record}
+
+        self._save_once(folder, arguments)
+
+    def _save_once(self, folder: Path, make: Callable[[], tuple[Any, ...]]) -> None:
         args = self.training_arguments(folder)
         made = make() if args.should_save else None
         self._claim(args)
         if made:
-            model, processor = made
-            record = {"method": self.method, **processor.record}
-            save_checkpoint(folder, model, processor.tokenizer, model.generation_config, record)
+            model, tokenizer, generation, record = made
+            save_checkpoint(folder, model, tokenizer, generation, {"method": self.method, **record})
         PartialState().wait_for_everyone()
 
     def _claim(self, args: TrainingArguments) -> None:

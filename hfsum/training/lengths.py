@@ -1,7 +1,7 @@
 """Lengths and generation settings that follow the training data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from hfsum.models.processor import Processor
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
+from hfsum.training.labelled import Labelled
 
 _USUAL_SHARE = 0.9
 
@@ -42,6 +43,22 @@ def generation_settings(processor: Processor, sample: Sequence[Document]) -> dic
         "length_penalty": 1.0,
         "early_stopping": True,
         "no_repeat_ngram_size": next((n for n in (3, 4, 6, 10) if _seldom_repeat(targets, n)), 0),
+    }
+
+
+def extract_settings(
+    model: Any, examples: Labelled | None, given: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Unless a budget is `given` or the model stops by itself, as many sentences as the labels."""
+    saved = getattr(model.config, "hfsum", {}).get("options", {})
+    kept = {name: value for name, value in saved.items() if name not in ("sentences", "words")}
+    if given.keys() & {"sentences", "words"} or hasattr(model, "point"):
+        return kept | dict(given)
+    if examples is None:
+        return saved | dict(given)
+    return kept | {
+        "sentences": max(1, round(examples.flat("target").sum() / len(examples))),
+        **given,
     }
 
 

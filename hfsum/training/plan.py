@@ -1,14 +1,16 @@
 """Training a method is a list of stages."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from hfsum.checkpoint.format import CONFIG
 from hfsum.errors import UserError, log
-from hfsum.models.loading import load_config
+from hfsum.methods import Method
+from hfsum.models.loading import load_any_config
+from hfsum.summarize.base import recorded
+from hfsum.summarize.settings import Decoding
 from hfsum.training.folder import STAGES
 from hfsum.training.job import Job
 from hfsum.training.objectives.rewarded import NO_DISCRIMINATOR, Rewarded
@@ -25,20 +27,39 @@ class Stage(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan(Pretraining, Base, ABC):
+class Plan(Pretraining, Base):
     """A subclass lists its stages, and its fields are the method's own settings."""
 
-    @abstractmethod
+    objectives: ClassVar[Sequence[str]] = (
+        "likelihood",
+        "self-critical",
+        "rloo",
+        "adversarial",
+        "ranking",
+    )
+    summarizing: ClassVar[Sequence[type]] = (Decoding,)
+    """The settings of summarizing that can be given in training, and are saved."""
+    unused: ClassVar[Sequence[str]] = ()
+    """The usual settings of training that do not apply."""
+    reads_labels: ClassVar[bool] = False
+    """Whether a row with labels needs no summary."""
+    needs_training_data: ClassVar[bool] = True
+
+    @classmethod
+    def summarizing_settings(cls, method: Method) -> Iterable[type]:
+        return cls.summarizing
+
     def stages(self) -> Sequence[Stage]:
         """Those that train the method by likelihood."""
+        return [Stage("training", self.train)]
 
     def train(self, job: Job, previous: Path | None, folder: Path) -> None:
         """Train the previous stage's generator, or else `model`, by the job's objective."""
-        raise UserError(f"{job.method} cannot be trained by {job.settings.objective}.")
+        raise NotImplementedError
 
     def run(self, job: Job) -> None:
         """Run the stages that a stopped run did not finish. The last one fills output_dir."""
-        stages = self._stages_with_jobs(job)
+        stages = self.stages_with_jobs(job)
         folders = [job.folder.path / STAGES / stage.name for stage, _ in stages[:-1]]
         named = job.settings.resume_from_checkpoint
         resumed = _stage_of(named, folders) if isinstance(named, str) else None
@@ -56,16 +77,16 @@ class Plan(Pretraining, Base, ABC):
                 stage.run(own, previous, folder)
             previous = folder
 
-    def _stages_with_jobs(self, job: Job) -> list[tuple[Stage, Job]]:
+    def stages_with_jobs(self, job: Job) -> list[tuple[Stage, Job]]:
         if not job.refines:
             return [(stage, job) for stage in self.stages()]
-        pretraining = self._pretraining(job)
+        record = recorded(load_any_config(self.model)) if self.model else {}
+        pretraining = self.pretraining(job, "examples" in record and record["method"] == job.method)
         earlier = [(stage, pretraining) for stage in self.stages()] if pretraining else []
-        return [*earlier, (Stage(job.settings.objective, self.train), _refining(job))]
+        return [*earlier, (Stage(job.settings.objective, self.train), refining(job))]
 
-    def _pretraining(self, job: Job) -> Job | None:
+    def pretraining(self, job: Job, trained: bool) -> Job | None:
         """The job of the likelihood stages, unless the model needs none."""
-        trained = self.model and "examples" in getattr(load_config(self.model), "hfsum", {})
         if self.pretrain_steps == 0 or (trained and self.pretrain_steps is None):
             if not self.model:
                 raise UserError("With no pretraining, name a trained model as --model.")
@@ -97,7 +118,7 @@ def _stage_of(checkpoint: str, earlier: Sequence[Path]) -> int:
     return names.index(folder.name)
 
 
-def _refining(job: Job) -> Job:
+def refining(job: Job) -> Job:
     """About an epoch, validated often."""
     fewest, most = (count / len(job.train) for count in _REFINING_EXAMPLES)
     usual = {"num_train_epochs": min(max(1, fewest), most, 5)}

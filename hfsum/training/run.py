@@ -12,11 +12,11 @@ from typing import Any
 from transformers import set_seed
 
 from hfsum.checkpoint.hub import check_can_push, push_as_told, repository_name
-from hfsum.errors import UserError, log
+from hfsum.errors import UserError, log, suggestion
 from hfsum.methods import DEFAULT_METHOD, find_method
 from hfsum.models.loading import load_config, method_of
 from hfsum.options import build, names, reject_unknown, typed
-from hfsum.summarize.settings import Decoding, Reading
+from hfsum.summarize.settings import Reading
 from hfsum.training import arguments
 from hfsum.training.folder import RunFolder
 from hfsum.training.job import Job
@@ -54,14 +54,19 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     method = find_method(
         method_of(load_config(base)) if base else settings.method or DEFAULT_METHOD
     )
-    if not method.needs_training:
-        raise UserError(f"{method.name} needs no training. Use it as --model {method.name}.")
-    valid = names(Training, Reading, Decoding, method.implementation) - {"num_return_sequences"}
+    kind = method.plan
+    summarizing = list(kind.summarizing_settings(method))
+    valid = names(Training, Reading, kind, *summarizing) - {"num_return_sequences"}
     own = objective_settings(settings.objective)
+    if settings.objective not in kind.objectives:
+        raise UserError(
+            f"{method.name} cannot be trained by {settings.objective}. "
+            f"{suggestion(settings.objective, kind.objectives)}"
+        )
     valid = valid | own if own else valid - names(Pretraining)
     subject = f"training {method.name} with the {settings.objective} objective"
-    reject_unknown(values, valid | arguments.NAMES, subject)
-    plan, given = build(method.implementation, values), arguments.given_arguments(values)
+    reject_unknown(values, (valid | arguments.NAMES) - set(kind.unused), subject)
+    plan, given = build(kind, values), arguments.given_arguments(values)
     if not settings.output_dir:
         raise UserError("Training needs a folder for its result. Give --output_dir.")
     if settings.batch_tokens and "per_device_train_batch_size" in given:
@@ -72,7 +77,9 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     if int(os.environ.get("RANK", 0)):
         log.setLevel(logging.ERROR)
 
-    training, validation = read_corpora(settings, typed(Reading, values))
+    if not (kind.needs_training_data or settings.train_file or settings.dataset):
+        settings = replace(settings, train_file=settings.validation_file)
+    training, validation = read_corpora(settings, typed(Reading, values), kind.reads_labels)
     identity = {
         name: re.sub(r" at 0x\w+", "", str(value))  # a function's address differs in each run
         for name, value in values.items()
@@ -86,7 +93,7 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
         method.name,
         settings,
         given,
-        typed(Decoding, values),
+        {name: value for group in summarizing for name, value in typed(group, values).items()},
         training,
         validation,
         folder,

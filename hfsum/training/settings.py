@@ -15,7 +15,7 @@ class Training:
     output_dir: str | None = option(None, "The folder for the finished model.")
     method: str | None = option(None, "What to train; see `hfsum methods`. seq2seq by default.")
     objective: str = option(
-        "likelihood", "likelihood, self-critical, rloo, adversarial or ranking."
+        "likelihood", "likelihood, self-critical, rloo, adversarial, ranking or actor-critic."
     )
     train_file: str | None = option(None, "Documents with their summaries.")
     validation_file: str | None = option(None, "Documents on which to choose the best checkpoint.")
@@ -105,6 +105,31 @@ class Topical:
 
 
 @dataclass(frozen=True)
+class TwoRates:
+    """learning_rate and warmup_steps are then those of the new layers."""
+
+    encoder_learning_rate: float | None = option(None, "The pretrained encoder's.", minimum=0)
+    encoder_warmup_steps: float | None = option(
+        None, "The encoder's warm-up; below 1, a share of all steps.", minimum=0
+    )
+
+
+@dataclass(frozen=True)
+class InterSentence:
+    sentence_layers: int | None = option(
+        None, "bertsum-ext: the layers between sentences; 2 by default.", minimum=0
+    )
+    surface_features: bool | None = option(
+        None, "bertsum-ext: also weigh position, length and centrality; on by default."
+    )
+
+
+@dataclass(frozen=True)
+class Decoder:
+    decoder_layers: int | None = option(None, "bertsum-abs: 6 by default.", minimum=1)
+
+
+@dataclass(frozen=True)
 class Pretraining:
     """For the likelihood training that comes before any other objective."""
 
@@ -147,3 +172,11 @@ class Ranked(Rewarding):
     diversity: float = option(1.0, "The penalty for another candidate's token.", minimum=0.01)
     margin: float = option(0.01, "The gap in score wanted per rank.", minimum=0)
     length_exponent: float = option(1.0, "A score is log p / length to this power.", minimum=0)
+
+
+@dataclass(frozen=True)
+class Criticized:
+    discount: float = option(
+        0.95, "actor-critic: a reward's worth a step earlier.", minimum=0, maximum=1
+    )
+    stop_weight: float = option(1.0, "The weight of the whole summary's reward.", minimum=0)

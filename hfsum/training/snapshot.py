@@ -39,5 +39,6 @@ def snapshot(model: nn.Module, blueprint: Any, sharded: bool) -> PreTrainedModel
     plain.load_state_dict(weights, assign=True)
     if isinstance(plain, PeftModel):
         plain = plain.merge_and_unload()
-    plain.generation_config = copy.deepcopy(base.generation_config)
+    if plain.can_generate():
+        plain.generation_config = copy.deepcopy(base.generation_config)
     return plain.to(base.device).eval()

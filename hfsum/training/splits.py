@@ -1,17 +1,23 @@
 """The training and validation data that the settings name."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 from hfsum.data import dataset_splits, read_dataset, read_documents
 from hfsum.data.sources import rereadable
 from hfsum.errors import UserError, log
+from hfsum.text.document import Document
 from hfsum.training.corpus import Corpus
 from hfsum.training.settings import Training
 
 
-def read_corpora(settings: Training, reading: Mapping[str, Any]) -> tuple[Corpus, Corpus | None]:
+def read_corpora(
+    settings: Training, reading: Mapping[str, Any], labels: bool
+) -> tuple[Corpus, Corpus | None]:
+    """With `labels`, a row's labelled sentences stand in for a summary that it lacks."""
     dataset, config = settings.dataset, settings.dataset_config
     if bool(settings.train_file) == bool(dataset):
         raise UserError("Give the training data as either --train_file or --dataset.")
@@ -19,9 +25,10 @@ def read_corpora(settings: Training, reading: Mapping[str, Any]) -> tuple[Corpus
     def corpus(file: str | None, split: str, **size: int) -> Corpus:
         if file:
             read = rereadable(file, partial(read_documents, file, split=split, **reading))
-            return Corpus(read, file, **size)
-        read = partial(read_dataset, str(dataset), config, split, **reading)
-        return Corpus(read, f"the {split} split of {dataset}", **size)
+        else:
+            read = partial(read_dataset, str(dataset), config, split, **reading)
+        name = file or f"the {split} split of {dataset}"
+        return Corpus((lambda: map(_summarized, read())) if labels else read, name, **size)
 
     split = settings.validation_split or "validation"
     if settings.validation_split and not (dataset or settings.validation_file):
@@ -35,3 +42,10 @@ def read_corpora(settings: Training, reading: Mapping[str, Any]) -> tuple[Corpus
     if (used := len(whole.sample)) < len(whole):
         log.info(f"Validating on {used:,} of {len(whole):,} documents (max_eval_samples).")
     return training, Corpus.of(whole.sample, "the validation data")
+
+
+def _summarized(document: Document) -> Document:
+    if document.summary.strip() or not any(document.labels or ()):
+        return document
+    summary = "\n".join(each.text for each in compress(document.sentences, document.labels or ()))
+    return replace(document, summary=summary, references=(summary,))

@@ -1,4 +1,4 @@
-"""The one Trainer, for every generator and objective."""
+"""The one Trainer, for every model and objective."""
 
 import time
 from collections import Counter
@@ -18,20 +18,24 @@ from hfsum.checkpoint.hub import push_as_told
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
 from hfsum.metrics.scorer import METRICS
-from hfsum.models.loading import load_processor, method_of, processor_for
+from hfsum.models.loading import load_processor, method_of, processor_for, provenance
 from hfsum.models.processor import Processor
+from hfsum.summarize.base import recorded
 from hfsum.summarize.generation import Generation, as_config, checkpoint_settings, overlay
 from hfsum.summarize.generative import Generator
-from hfsum.training.batching import Batches, StepSampler
+from hfsum.summarize.trained import TrainedExtractor
+from hfsum.training.batching import StepSampler, batches_of
 from hfsum.training.checkpoints import NOT_FINITE, AtomicTrainer
 from hfsum.training.corpus import Corpus
 from hfsum.training.dropout import PooledDropout, without_dropout
 from hfsum.training.embeddings import sparse_lookups
-from hfsum.training.examples import Examples
-from hfsum.training.lengths import fitted, generation_settings
+from hfsum.training.examples import Examples, Table
+from hfsum.training.labelled import Labelled
+from hfsum.training.lengths import extract_settings, fitted, generation_settings
 from hfsum.training.objectives import Objective, find_objective
 from hfsum.training.objectives.base import Batch, Run
 from hfsum.training.progress import Progress
+from hfsum.training.schedules import EncoderSchedule
 from hfsum.training.snapshot import base_of, snapshot
 from hfsum.training.validation import validate
 
@@ -45,7 +49,7 @@ _PATIENCE = 10  # batches with a non-finite loss in a row; fp16's scaler recover
 
 
 class SummarizationTrainer(AtomicTrainer):
-    """Trains an encoder-decoder on rows of text, and validates it by ROUGE.
+    """Trains a generator or an extractor on rows of text, and validates it by ROUGE.
 
     Args:
         model: A `PreTrainedModel`, or a `PeftModel` around one.
@@ -54,7 +58,9 @@ class SummarizationTrainer(AtomicTrainer):
         processing_class: The tokenizer; by default the one saved with the model.
         objective: A name, or an `Objective` of your own.
         generation: Settings such as `num_beams`, for validation and the saved model. Lengths
-            follow the training summaries unless they are given here.
+            follow the training summaries unless they are given here. For an extractor, settings
+            such as `sentences`.
+        encoder_schedule: Another learning rate and warm-up for a pretrained encoder.
         batch_tokens: Source and target tokens per batch, in place of a number of examples.
         group_by_length: Whether a step's examples are of similar length, which saves padding.
         **kwargs: `callbacks`, `optimizers` and the like, as for `Trainer`.
@@ -72,6 +78,7 @@ class SummarizationTrainer(AtomicTrainer):
         generation: Mapping[str, Any] | None = None,
         batch_tokens: int | None = None,
         group_by_length: bool = True,
+        encoder_schedule: EncoderSchedule | None = None,
         **kwargs: Any,
     ) -> None:
         for name in ("data_collator", "compute_metrics", "compute_loss_func"):
@@ -83,7 +90,8 @@ class SummarizationTrainer(AtomicTrainer):
         self.blueprint = model
         self.objective = find_objective(objective, args)
         self.batch_tokens, self.group_by_length = batch_tokens, group_by_length
-        self.record: dict[str, Any] = {"method": method_of(base.config), **_provenance(base)}
+        self.encoder_schedule = encoder_schedule
+        self.record: dict[str, Any] = {"method": method_of(base.config), **provenance(base)}
         """What the saved config and model card say about this run."""
 
         with args.main_process_first():
@@ -91,10 +99,17 @@ class SummarizationTrainer(AtomicTrainer):
         asked = {name: getattr(args, flag, None) for name, flag in _SEQ2SEQ_ARGUMENTS.items()}
         self.generation = overlay(asked, generation or {})
         if examples is not None:
-            sample = examples.corpus.sample
-            self.generation = overlay(generation_settings(self.processor, sample), self.generation)
-            self.record |= {"examples": len(examples), "language": sample[0].language}
-        Generation.resolve(base, self.processor, self.generation)  # fails now, not after training
+            self.record |= {
+                "examples": len(examples),
+                "language": examples.corpus.sample[0].language,
+            }
+        if base.can_generate():
+            usual = generation_settings(self.processor, examples.corpus.sample) if examples else {}
+            self.generation = overlay(usual, self.generation)
+            Generation.resolve(base, self.processor, self.generation)  # fails now, not later
+        else:
+            self.record["options"] = extract_settings(base, examples, self.generation)
+            TrainedExtractor(base, self.processor, self.record["options"])
 
         super().__init__(
             model,
@@ -135,14 +150,26 @@ class SummarizationTrainer(AtomicTrainer):
         )
 
     def get_train_dataloader(self) -> DataLoader:
-        batches = Batches(self.train_dataset, base_of(self.blueprint), self.objective.refines)
+        batches = batches_of(self.train_dataset, base_of(self.blueprint), self.objective.refines)
         return DataLoader(
-            batches,  # type: ignore[arg-type]
+            batches,
             batch_sampler=self.sampler,
             collate_fn=dict,
             num_workers=self.args.dataloader_num_workers,
             generator=torch.Generator(),  # or each new iterator would draw from dropout's
         )
+
+    def create_optimizer(self, model: Any = None) -> Any:
+        new, optimizer = self.optimizer is None, super().create_optimizer(model)
+        if new and self.encoder_schedule:
+            self.encoder_schedule.split(optimizer, model or self.model)
+        return optimizer
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        usual = super().create_scheduler(num_training_steps, optimizer)
+        if self.encoder_schedule:
+            self.lr_scheduler = self.encoder_schedule.beside(usual, self.args, num_training_steps)
+        return self.lr_scheduler
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **kwargs: Any) -> Any:
         resumed = resume_from_checkpoint
@@ -208,9 +235,10 @@ class SummarizationTrainer(AtomicTrainer):
         if rows is None:
             raise UserError("There is nothing to evaluate on. Give an eval_dataset.")
         began, model = time.perf_counter(), self.snapshot()
+        kind: Any = Generator if model.can_generate() else TrainedExtractor
         scores = validate(
-            Generator(model, self.processor, generation),
-            self.objective.for_validation(),
+            kind(model, self.processor, generation),
+            self.objective,
             list(Corpus.of(rows, "eval_dataset")),
             self.args,
         )
@@ -229,8 +257,13 @@ class SummarizationTrainer(AtomicTrainer):
     def snapshot(self) -> Any:
         """A plain model with the current weights, and the settings that it will be saved with."""
         model = snapshot(self.model, self.blueprint, self.is_fsdp_enabled)
-        model.generation_config = as_config(overlay(checkpoint_settings(model), self.generation))
-        model.config.task_specific_params = None
+        if model.can_generate():
+            model.generation_config = as_config(
+                overlay(checkpoint_settings(model), self.generation)
+            )
+            model.config.task_specific_params = None
+        else:
+            model.config.hfsum = recorded(model.config) | {"options": self.record["options"]}
         return model
 
     def save_model(
@@ -279,7 +312,8 @@ class SummarizationTrainer(AtomicTrainer):
         record |= {"scores": self._scores(), "steps": self.state.global_step}
         if self.args.should_save:
             tokenizer, companions = self.processor.tokenizer, self.objective.companions()
-            save_checkpoint(folder, model, tokenizer, model.generation_config, record, companions)
+            generation = model.generation_config if model.can_generate() else None
+            save_checkpoint(folder, model, tokenizer, generation, record, companions)
         self.accelerator.wait_for_everyone()
         return folder
 
@@ -297,8 +331,8 @@ class SummarizationTrainer(AtomicTrainer):
         return push_as_told(folder, self.args, **settings) if self.is_world_process_zero() else None
 
 
-def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Processor, Examples | None]:
-    if isinstance(rows, Examples):
+def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Any, Any]:
+    if isinstance(rows, Table):
         return rows.processor, rows
     if tokenizer is not None:
         processor = processor_for(model.config, tokenizer)
@@ -309,16 +343,10 @@ def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Processor, Exampl
     if rows is None:
         return processor, None
     corpus = Corpus.of(rows, "train_dataset")
+    if not isinstance(processor, Processor):
+        return processor, Labelled(corpus, processor)
     processor = fitted(processor, corpus.sample)
     return processor, Examples(corpus, processor)
-
-
-def _provenance(model: Any) -> dict[str, Any]:
-    """The Hub model that this one descends from. A local path is nobody else's business."""
-    name = model.name_or_path
-    if name and not Path(name).exists():
-        return {"base_model": name}
-    return {"base_model": getattr(model.config, "hfsum", {}).get("base_model")}
 
 
 def _recomputes(model: nn.Module) -> bool:

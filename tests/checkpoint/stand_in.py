@@ -43,8 +43,8 @@ class Handler(BaseHTTPRequestHandler):
         parts = urlsplit(self.path).path.strip("/").split("/")
         name = "/".join(parts[2:4] if parts[0] == "api" else parts[:2])
         files = self.server.files.get(name, {})
-        if parts[0] != "api" and parts[-1] in files:
-            return self.reply(files[parts[-1]])
+        if parts[0] != "api" and "/".join(parts[4:]) in files:
+            return self.reply(files["/".join(parts[4:])])
         if parts[0] != "api" or len(parts) > 6 or name not in self.server.private:
             return self.reply({}, 404)
         if "tree" in parts:

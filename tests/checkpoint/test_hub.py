@@ -44,14 +44,27 @@ def test_a_push_sends_the_model_alone_privately_and_it_loads_back(
     assert card.data.pipeline_tag == "summarization"
     assert 'model="me/toy"' in card.text and f"{scores['rouge1']:.2f}" in card.text
 
+    parted = hfsum.train(
+        method="rewrite",
+        model=trained,
+        train_file=data / "small.jsonl",
+        output_dir=tmp_path / "r",
+        max_steps=1,
+    )
+    shutil.copy(data / "small.jsonl", parted / "selector" / "private.jsonl")
+    hfsum.push(parted, "me/parted")
+    assert "selector/private.jsonl" not in hub.files["me/parted"]
+
     text = "ban den fin gon kun."
     program = (
         "import hfsum, transformers\n"
-        f"print(transformers.pipeline('summarization', 'me/toy')({text!r}))\n"
-        f"print(hfsum.load('me/toy')({text!r}))"
+        "for name in ('me/toy', 'me/parted'):\n"
+        f"    print(transformers.pipeline('summarization', name)({text!r}))\n"
+        f"    print(hfsum.load(name)({text!r}))"
     )
     online = os.environ | {"HF_ENDPOINT": hub.url, "HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1"}
-    assert tiny.python("-c", program, env=online) == f"{hfsum.load(trained)(text)}\n" * 2
+    expected = "".join(f"{hfsum.load(each)(text)}\n" * 2 for each in (trained, parted))
+    assert tiny.python("-c", program, env=online) == expected
 
 
 @pytest.mark.parametrize("public", [False, True])

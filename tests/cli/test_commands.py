@@ -56,7 +56,7 @@ def test_rows_give_one_record_each_in_order(cli, files):
     status, output, errors = cli(
         "summarize", "rows.csv", "story.txt", "--model", "lead", "--words", 2
     )
-    assert [tuple(record.values()) for record in records(output)] == [
+    assert [(record["id"], record["summary_text"]) for record in records(output)] == [
         *(("001", "Rain fell"), ("002", ""), ("003", "Owls hoot."), ("story.txt", "Rain fell"))
     ]
     assert status == 0 and "line 3 is empty" in errors
@@ -146,3 +146,13 @@ def test_control_characters_cannot_steer_the_terminal(cli, files):
     assert cli("summarize", "odd.txt", "--model", "lead")[1] == "Red \\x1b[31m and \\x9b2J alert.\n"
     output = cli("summarize", "odd.txt", "--model", "lead", "--json")[1]
     assert output.isascii() and records(output)[0]["summary_text"] == text
+
+
+def test_json_gives_each_sentences_place_and_score_and_can_be_scored(cli, files):
+    tiny.write(files / "one.jsonl", [{"id": "a", "document": f"  {STORY}", "summary": "Rain"}])
+    cli("summarize", "one.jsonl", "--model", "lead", "--sentences", 2, "--output_file", "p.jsonl")
+    (record,) = records((files / "p.jsonl").read_text())
+    spans = [f"  {STORY}"[each["start"] : each["end"]] for each in record["sentences"]]
+    assert spans == record["summary_text"].splitlines()
+    assert [each["score"] for each in record["sentences"]] == [1, 0.5]
+    assert cli("evaluate", "one.jsonl", "--predictions", "p.jsonl")[0] == 0

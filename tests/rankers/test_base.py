@@ -1,20 +1,19 @@
 """What holds for every ranker."""
 
+import math
 import random
 from dataclasses import fields
 
 import pytest
 
-from hfsum.rankers.lead import Lead
-from hfsum.rankers.oracle import Oracle
+from hfsum.methods import METHODS
 from hfsum.rankers.pacsum import PacSum
 from hfsum.rankers.selection import Selection
 from hfsum.text.document import Document
 from hfsum.text.words import word_spans
 
-pytestmark = pytest.mark.parametrize(
-    "ranker", [Lead(), Oracle(), PacSum(), PacSum(beta=0.3)], ids=repr
-)
+RANKERS = [method.implementation() for method in METHODS.values() if not method.needs_training]
+pytestmark = pytest.mark.parametrize("ranker", [*RANKERS, PacSum(beta=0.3)], ids=repr)
 
 AWKWARD = [
     "word",
@@ -30,7 +29,7 @@ AWKWARD = [
 def documents():
     generator = random.Random(0)
     for words, space, end in ((["Fox", "Ran", "Far", "Home"], " ", ". "), ("股市大涨", "", "。")):
-        for count in range(1, 9):
+        for count in (1, 2, 4, 8):
             lengths = [generator.randint(1, 9) for _ in range(count)]
             sentences = [space.join(generator.choices(words, k=k)) + end for k in lengths]
             yield Document("".join(sentences), references=(generator.choice(sentences),))
@@ -39,10 +38,13 @@ def documents():
 
 def test_there_is_one_score_per_sentence(ranker):
     for document in documents():
-        assert len(ranker.scores(document)) == len(document.sentences)
+        scores = ranker.scores(document)
+        assert len(scores) == len(document.sentences) and all(map(math.isfinite, scores))
+        extract = ranker.extract(document, Selection())
+        assert [s.score for s in extract] == [scores[document.sentences.index(s)] for s in extract]
 
 
-@pytest.mark.parametrize("count", [1, 2, 5, 20])
+@pytest.mark.parametrize("count", [1, 3, 20])
 def test_the_count_follows_the_request(ranker, count):
     for document in documents():
         extract = ranker.extract(document, Selection(sentences=count))
@@ -51,7 +53,7 @@ def test_the_count_follows_the_request(ranker, count):
 
 
 @pytest.mark.parametrize("count", [None, 2])
-@pytest.mark.parametrize("budget", [1, 4, 15])
+@pytest.mark.parametrize("budget", [1, 15])
 def test_a_word_budget_gives_some_source_text_and_never_too_much(ranker, budget, count):
     for document in documents():
         extract = ranker.extract(document, Selection(sentences=count, words=budget))

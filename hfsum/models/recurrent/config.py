@@ -1,7 +1,5 @@
 """Which parts a recurrent generator has, and how large they are."""
 
-from typing import Any
-
 from transformers import PreTrainedConfig
 
 PAD, UNKNOWN, END = range(3)
@@ -52,7 +50,3 @@ class RecurrentConfig(PreTrainedConfig):
     pad_token_id: int = PAD
     decoder_start_token_id: int = PAD
     eos_token_id: int = END
-
-    @classmethod
-    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
-        """The stock one makes later saves copy this file into the checkpoint."""

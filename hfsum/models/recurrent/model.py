@@ -5,12 +5,13 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModelForSeq2SeqLM, GenerationMixin, PreTrainedModel
+from transformers import GenerationMixin, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
 from hfsum.layers.copying import IMPOSSIBLE, Quoting
 from hfsum.layers.softmax import target_log_probs
+from hfsum.models.auto import registered
 from hfsum.models.recurrent.config import PAD, UNKNOWN, RecurrentConfig
 from hfsum.models.recurrent.decoder import Decoded, Decoder, State
 from hfsum.models.recurrent.encoder import Encoded, Encoder
@@ -46,6 +47,7 @@ class SharedOutput(nn.Module):
         self.bias = nn.Parameter(torch.zeros(config.output_size))
 
 
+@registered
 class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
     """A BiLSTM encoder and an LSTM decoder, with the attention and copying that its config names.
 
@@ -201,11 +203,3 @@ class RecurrentSummarizer(PreTrainedModel, GenerationMixin):
     @classmethod
     def _supports_default_dynamic_cache(cls) -> bool:
         return False
-
-    @classmethod
-    def register_for_auto_class(cls, *_: Any, **__: Any) -> None:
-        """The stock one makes later saves copy this file into the checkpoint."""
-
-
-AutoConfig.register(RecurrentConfig.model_type, RecurrentConfig)
-AutoModelForSeq2SeqLM.register(RecurrentConfig, RecurrentSummarizer)

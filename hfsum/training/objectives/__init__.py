@@ -7,12 +7,12 @@ from transformers import TrainingArguments
 
 from hfsum.errors import UserError, suggestion
 from hfsum.options import names
+from hfsum.training.objectives.actor_critic import ActorCritic
 from hfsum.training.objectives.adversarial import Adversarial
 from hfsum.training.objectives.base import Objective
 from hfsum.training.objectives.likelihood import Likelihood
 from hfsum.training.objectives.ranking import Ranking
 from hfsum.training.objectives.reinforce import Rloo, SelfCritical
-from hfsum.training.objectives.rewarded import Rewarded
 
 __all__ = ["Adversarial", "Likelihood", "Objective", "Ranking", "Rloo", "SelfCritical"]
 
@@ -22,6 +22,7 @@ OBJECTIVES: dict[str, type[Objective]] = {
     "rloo": Rloo,
     "adversarial": Adversarial,
     "ranking": Ranking,
+    "actor-critic": ActorCritic,
 }
 
 
@@ -30,7 +31,7 @@ def objective_settings(name: str) -> set[str]:
     if name not in OBJECTIVES:
         raise UserError(f"There is no objective {name!r}. {suggestion(name, OBJECTIVES)}")
     kind = OBJECTIVES[name]
-    return names(kind.Settings) if issubclass(kind, Rewarded) else set()
+    return names(kind.Settings) if kind.Settings else set()
 
 
 def find_objective(

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from accelerate import Accelerator
 from torch import Tensor, nn
 from transformers import PreTrainedModel, TrainingArguments
 
+from hfsum.summarize.base import Summarizer
 from hfsum.training.batching import Batch
 from hfsum.training.examples import Examples
 
@@ -45,6 +46,8 @@ class Objective(ABC):
     `units` and `loss` are all that an objective must have.
     """
 
+    Settings: ClassVar[type | None] = None
+    """A dataclass of its flags, which it takes as keyword arguments."""
     refines = False
     """Whether it learns from what a trained model writes. Batches then hold `texts` as well, and
     dropout is off, so that the model which is scored is the one that wrote."""
@@ -66,6 +69,10 @@ class Objective(ABC):
     def for_validation(self) -> "Objective":
         """The objective whose loss validation reports."""
         return self
+
+    def completed(self, summarizer: Summarizer) -> Summarizer:
+        """The system that validation scores, where the model is only a part of it."""
+        return summarizer
 
     def shown(self) -> list[str]:
         """Lines for the user to read beside the logs, such as the latest samples."""

@@ -14,7 +14,7 @@ from hfsum.training.objectives.base import Batch, Loss, Objective
 
 @dataclass(frozen=True)
 class Likelihood(Objective):
-    """Cross-entropy per target token, plus the coverage loss of a model that has one.
+    """Cross-entropy per target token or label, plus the coverage loss of a model that has one.
 
     Logs `coverage`, or for a transformer `accuracy`: how often the target is the likeliest.
     """
@@ -49,7 +49,7 @@ def scores_labels(model: nn.Module, smoothing: float) -> bool:
     """Whether the model has a cheaper way to its labels' likelihood than through logits."""
     cheaper = getattr(extract_model_from_parallel(model), "scores_labels", False)
     if cheaper and smoothing:
-        raise UserError("label_smoothing_factor does not apply to recurrent methods.")
+        raise UserError("label_smoothing_factor does not apply to recurrent methods or extractors.")
     return cheaper
 
 

@@ -1,0 +1,127 @@
+"""Pretrained BERT-like encoders: opening one, and what rankers ask of it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from transformers import (
+    AutoModel,
+    AutoModelForNextSentencePrediction,
+    AutoTokenizer,
+    PreTrainedTokenizerBase,
+)
+from transformers.utils import logging
+
+from hfsum.decoding.batches import runs
+from hfsum.decoding.linear import Precision
+from hfsum.decoding.view import packed_view
+from hfsum.errors import UserError, first_line
+from hfsum.models.erasure import refuse_erased
+from hfsum.text.document import Document
+
+MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
+
+_CPU_TOKENS, _GPU_TOKENS = 1024, 16_384
+
+
+def load_encoder(name: str, auto: Any = AutoModel) -> tuple[Any, PreTrainedTokenizerBase]:
+    """The model, in float32, and its tokenizer. Heads that it has no use for are left behind."""
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        with _quietly():
+            model, report = auto.from_pretrained(
+                name, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
+            )
+    except Exception as error:  # safetensors and torch raise their own types for a damaged file
+        raise UserError(f"The encoder {name!r} cannot be loaded: {first_line(error)}") from error
+    if model.config.is_encoder_decoder or None in (tokenizer.cls_token, tokenizer.sep_token):
+        raise UserError(
+            f"{name} is a {model.config.model_type} model, and not a BERT-like encoder. Use BERT, "
+            "RoBERTa, MiniLM or their kin."
+        )
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise UserError(f"{name} lacks weights that are needed here, such as {missing[0]}.")
+    return model, tokenizer
+
+
+def positions(config: Any) -> int:
+    """The tokens that an encoder can read. RoBERTa's 514 positions are 512 and an offset."""
+    return config.max_position_embeddings // 8 * 8
+
+
+def tokens_at_once(device: torch.device) -> int:
+    """Enough for full speed, and on a CPU few enough to stay in its cache."""
+    return _CPU_TOKENS if device.type == "cpu" else _GPU_TOKENS
+
+
+class _Scorer:
+    auto: ClassVar[Any] = AutoModel
+
+    def __init__(self, name: str, device: torch.device, precision: Precision | None) -> None:
+        self.model, self.tokenizer = load_encoder(name, self.auto)
+        self.view = packed_view(self.model.to(device), precision)
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def read(self, outputs: Any, present: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    @torch.inference_mode()
+    def run(self, *texts: Sequence[str]) -> np.ndarray:
+        """What `read` makes of each text, or of each pair of texts."""
+        limit, device = positions(self.model.config), self.model.device
+        rows = self.tokenizer(*map(list, texts), truncation=True, max_length=limit)
+        whole, tokens = " ".join(chain(*texts)), list(chain(*rows.input_ids))
+        refuse_erased(self.tokenizer, Document(whole), whole, tokens, MULTILINGUAL)
+        lengths = list(map(len, rows.input_ids))
+        order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+        results = []
+        for batch in runs(order, lambda first: tokens_at_once(device) // lengths[first]):
+            chosen = {name: [values[index] for index in batch] for name, values in rows.items()}
+            inputs = self.tokenizer.pad(chosen, return_tensors="pt").to(device)
+            results.append(self.read(self.view(**inputs), inputs["attention_mask"]).float())
+        return torch.cat(results).cpu().numpy()[np.argsort(order)]
+
+
+class SentenceEncoder(_Scorer):
+    """Each text's mean token vector, at length 1."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._recent = lru_cache(maxsize=2)(self.run)
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        return self._recent(tuple(texts)) if texts else np.zeros((0, 1))
+
+    def read(self, outputs: Any, present: Tensor) -> Tensor:
+        return torch.nn.functional.normalize((outputs[0] * present[..., None]).sum(1))
+
+
+class NextSentence(_Scorer):
+    """The log-probability that each of the texts follows the first one."""
+
+    auto = AutoModelForNextSentencePrediction
+
+    def __call__(self, first: str, texts: Sequence[str]) -> np.ndarray:
+        return self.run([first] * len(texts), texts)
+
+    def read(self, outputs: Any, present: Tensor) -> Tensor:
+        return outputs.logits.log_softmax(-1)[:, 0]
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)

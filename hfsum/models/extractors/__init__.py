@@ -1,0 +1,1 @@
+"""Trained models that score or point at sentences."""
