@@ -11,7 +11,7 @@ import numpy as np
 from hfsum.options import option
 from hfsum.rankers.pacsum import PacSum
 from hfsum.rankers.selection import Selection, greedy
-from hfsum.rankers.similarity import dense, scaled
+from hfsum.rankers.similarity import Vectors, dense, scaled, unit
 from hfsum.rankers.vectors import VectorRanker
 from hfsum.text.document import Document
 
@@ -23,13 +23,16 @@ _MOST_SETS = 300
 class Far(PacSum):
     """Chooses the set C with the highest cos(d, mean of C) · Σ centrality^alpha.
 
-    d is the maximum of the sentence vectors, and centrality is PacSum's, scaled from 0 to 1.
+    d is the maximum of the sentence vectors, and centrality is PacSum's over cosines, from 0 to 1.
     """
 
-    lambda1: float = option(0.2, "As for pacsum.", minimum=0, maximum=1)
+    lambda1: float = option(0.5, "As for pacsum.", minimum=0, maximum=1)
     alpha: float = option(2.0, "The weight of centrality against coverage.", minimum=0)
     fragments: ClassVar = VectorRanker.fragments
     grid: ClassVar = {**PacSum.grid, "alpha": (0.25, 0.5, 1, 2)}
+
+    def vectors(self, document: Document, texts: Sequence[str] | None = None) -> Vectors:
+        return unit(super().vectors(document, texts))
 
     def order(self, document: Document, selection: Selection) -> list[int]:
         scores, vectors = self.scores(document), self.vectors(document)

@@ -8,7 +8,7 @@ from scipy.linalg import eigh
 from scipy.sparse.linalg import aslinearoperator, eigsh
 
 from hfsum.options import option
-from hfsum.rankers.similarity import dense, settled, squares
+from hfsum.rankers.similarity import dense, settled, squares, unit
 from hfsum.rankers.vectors import VectorRanker
 from hfsum.text.document import Document
 
@@ -17,7 +17,10 @@ _FEW_SENTENCES = 400  # whose matrix of products is quicker to build than to ite
 
 @dataclass(frozen=True)
 class Lsa(VectorRanker):
-    """A sentence's length in the space of the leading singular vectors: sqrt(Σ σ_k² v_ik²)."""
+    """A sentence's length in the space of the leading singular vectors: sqrt(Σ σ_k² v_ik²).
+
+    Sentences go in at length 1, or the longest lists of rare words would win.
+    """
 
     topics: int = option(1, "The singular vectors to keep.", minimum=1, maximum=300)
     grid: ClassVar = {"topics": (1, 2, 3, 5, 10, 20)}
@@ -25,7 +28,7 @@ class Lsa(VectorRanker):
     def scores(self, document: Document) -> list[float]:
         if not document.sentences:
             return []
-        vectors = self.vectors(document)
+        vectors = unit(self.vectors(document))
         count, lengths = vectors.shape[0], squares(vectors)
         if self.topics >= np.count_nonzero(lengths):
             return settled(np.sqrt(lengths))

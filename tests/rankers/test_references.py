@@ -57,6 +57,10 @@ def vectors_of(sentences, model):
     return model([" ".join(words) for words in sentences]) if model else tfidf(sentences)
 
 
+def units(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1)[:, None]
+
+
 def cosine(a, b):
     return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
 
@@ -106,7 +110,7 @@ def test_a_graph_too_large_to_hold_keeps_each_sentences_strongest_edges(case, mo
 def test_lsa(case, few, monkeypatch):
     monkeypatch.setattr(lsa, "_FEW_SENTENCES", few)
     sentences, document = case
-    _, values, topics = np.linalg.svd(tfidf(sentences).T)
+    _, values, topics = np.linalg.svd(units(tfidf(sentences)).T)
     expected = np.sqrt(values[:3] ** 2 @ topics[:3] ** 2)
     assert Lsa(topics=3).scores(document) == pytest.approx(expected, abs=1e-5)
 
@@ -157,7 +161,7 @@ def test_pacsum_measures_an_encoders_products_from_their_minimum(case):
 @pytest.mark.parametrize("model", [None, encoder])
 def test_far_takes_the_best_set_and_builds_a_long_one_greedily(case, model):
     sentences, document = case
-    vectors, scores = vectors_of(sentences, model), Far(encoder=model).scores(document)
+    vectors, scores = units(vectors_of(sentences, model)), Far(encoder=model).scores(document)
     centrality = ((scores - np.min(scores)) / np.ptp(scores)) ** Far.alpha
     pool = np.argsort(-centrality, kind="stable")[:10].tolist()
 
