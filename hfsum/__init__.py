@@ -14,15 +14,26 @@ if TYPE_CHECKING:
     from hfsum.metrics.adapter import RougeMetric
     from hfsum.metrics.rouge import rouge
     from hfsum.summarize.loading import load
+    from hfsum.training.convert import convert
     from hfsum.training.run import train
     from hfsum.training.trainer import SummarizationTrainer
 
-__all__ = ["RougeMetric", "SummarizationTrainer", "UserError", "load", "push", "rouge", "train"]
+__all__ = [
+    "RougeMetric",
+    "SummarizationTrainer",
+    "UserError",
+    "convert",
+    "load",
+    "push",
+    "rouge",
+    "train",
+]
 __version__ = "0.1.0"
 
 _HOMES = {
     "RougeMetric": "metrics.adapter",
     "SummarizationTrainer": "training.trainer",
+    "convert": "training.convert",
     "load": "summarize.loading",
     "push": "checkpoint.hub",
     "rouge": "metrics.rouge",

@@ -12,6 +12,9 @@ _MODELS = (
     "bertsum.extractor",
     "bertsum.generator",
     "extractors.pointer",
+    "extractors.mcs",
+    "long.hepos",
+    "long.seal",
     "recurrent.model",
 )
 
@@ -28,7 +31,7 @@ def _restore_pipeline(pipelines: Any) -> None:
     pipelines.PIPELINE_REGISTRY.supported_tasks["summarization"] = {
         # Lazy, since the class's own module may be what is importing transformers.
         "impl": lazy_import("hfsum.summarize.pipeline", "SummarizationPipeline"),
-        "pt": (pipelines.AutoModelForSeq2SeqLM,),
+        "pt": (pipelines.AutoModelForSeq2SeqLM, pipelines.AutoModelForCausalLM),
         "default": {"model": (DEFAULT_SUMMARIZER, "main")},
         "type": "text",
     }

@@ -23,7 +23,9 @@ TRAINED = [name for name, method in METHODS.items() if method.needs_training]
 RECIPES = sorted(set(Path("recipes").rglob("*.yaml")) - set(Path("recipes/accelerate").glob("*")))
 FEW = tiny.WORDS[:10]  # or an LSTM with no attention would take long to learn them all
 TEXTS = [row["document"] for row in tiny.rows(9, seed=9, words=FEW)]
-EXAMPLES = {"bertsum-ext": 300, "rewrite": 300}
+ADAPTED = ("led", "lobart", "hepos", "seal", "hybrid", "dancer")
+"""These start from a BART that writes a story's first three words, and learn to write two."""
+EXAMPLES = dict.fromkeys((*ADAPTED, "bertsum-ext", "rewrite", "mcs"), 256) | {"hepos": 640}
 
 
 @pytest.fixture(scope="module")
@@ -32,18 +34,29 @@ def small(tmp_path_factory, bert):
     model = tiny.model("bart", dropout=0.02, spread=1.5, max_position_embeddings=1024)
     base = tiny.save(tmp_path_factory.mktemp("bart"), model)
 
+    causal = tiny.save(tmp_path_factory.mktemp("causal"), tiny.causal(initializer_range=0.1))
+    model = tiny.model("pegasus", dropout=0.02, spread=2, scale_embedding=True)
+    pegasus = tiny.save(tmp_path_factory.mktemp("pegasus"), model)
+
     def settings(name):
         by_family = {
             "pretrained": {"model": base, "learning_rate": 5e-3},
             "recurrent": tiny.RECURRENT | {"learning_rate": 1e-2},
-            "hybrid": {"learning_rate": 1e-2},
+            "extractor": {"learning_rate": 2e-2},
         }
         own = {"topic-pgn": {"topics": 3}, "lstm": {"hidden_size": 64, "word_dropout": 0}}
         rates = {"model": bert, "learning_rate": 5e-3, "encoder_learning_rate": 5e-3}
         own["bertsum-ext"] = rates | {"max_source_length": 32, "sentence_layers": 1}
         own["bertsum-abs"] = rates | {"decoder_layers": 1, "learning_rate": 2e-2}
+        own["bigbird"] = {"model": pegasus, "learning_rate": 1e-2}
+        own["seal"] = {"snippet_length": 8, "segment_length": 3, "attended_length": 16}
+        own["rewrite"] = {"model": None, "learning_rate": 1e-2}
+        own |= dict.fromkeys(("led", "lobart", "hepos"), {"attention_window": 8})
+        own |= dict.fromkeys(("causal", "tlm"), {"model": causal, "learning_rate": 1e-2})
         usual = {"method": name, "use_cpu": True, "precision": "fp32", "disable_tqdm": True}
-        return usual | by_family.get(METHODS[name].family, {}) | own.get(name, {})
+        return (
+            usual | by_family.get(METHODS[name].family, by_family["pretrained"]) | own.get(name, {})
+        )
 
     return settings
 
@@ -56,14 +69,17 @@ def name(request):
 def task(name, count, seed=0):
     if METHODS[name].family == "extractor":
         return tiny.marked_rows(count, seed)
-    return tiny.rows(count, seed, words=FEW)
+    rows = tiny.rows(count, seed, words=FEW)
+    if name in ADAPTED:
+        return [row | {"summary": row["summary"].rpartition(" ")[0]} for row in rows]
+    return rows
 
 
 @pytest.fixture(scope="module")
-def folder(name, small, tmp_path_factory):
+def folder(name, small, request, tmp_path_factory):
     place = tmp_path_factory.mktemp("method")
     return hfsum.train(
-        **small(name),
+        **small(name) | ({"model": request.getfixturevalue("trained")} if name in ADAPTED else {}),
         train_file=tiny.write(place / "rows.jsonl", task(name, EXAMPLES.get(name, 1500))),
         output_dir=place / "model",
         per_device_train_batch_size=32,
@@ -78,7 +94,7 @@ def summarize(folder):
 
 @pytest.fixture
 def sources(summarize):
-    if not isinstance(summarize, Generator):
+    if not (isinstance(summarize, Generator) and summarize.model.config.is_encoder_decoder):
         pytest.skip("for encoder-decoders")
     texts = [*TEXTS[:4], "zebra ban quartz zebra."]
     return [source.tokens for source in summarize.processor.encode(list(map(Document, texts)))]
@@ -86,7 +102,8 @@ def sources(summarize):
 
 def test_it_learns_the_toy_task(name, summarize):
     rows = task(name, 30, seed=9)
-    assert hfsum.rouge(summarize(rows), [row["summary"] for row in rows])["rouge1"] > 85
+    least = 60 if name in ("mcs", "tlm") else 85  # these spend most of their loss on another task
+    assert hfsum.rouge(summarize(rows), [row["summary"] for row in rows])["rouge1"] > least
 
 
 def test_a_batch_gives_what_each_text_does_alone(summarize):
@@ -179,7 +196,7 @@ def test_every_recipe_opens_with_its_command_and_takes_a_step(recipe, small, dat
         recipe, **options, train_file=data / "small.jsonl", output_dir=tmp_path, max_steps=1
     )
     record = json.loads((tmp_path / "config.json").read_text())["hfsum"]
-    assert (record["examples"], record["steps"]) == (21, 1)
+    assert record["steps"] == 1 and (record["examples"] == 21 or "gap" in recipe.name)
 
 
 def test_it_has_a_recipe(name):

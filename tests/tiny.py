@@ -54,6 +54,16 @@ def model(kind="t5", dropout=0.0, spread=1.0, **settings):
     return built
 
 
+def causal(kind="llama", **settings):
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 4}
+    sizes |= {"intermediate_size": 48, "max_position_embeddings": 256, "bos_token_id": 3}
+    config = transformers.AutoConfig.for_model(
+        kind, vocab_size=len(VOCABULARY), pad_token_id=0, eos_token_id=1, **sizes, **settings
+    )
+    torch.manual_seed(0)
+    return transformers.AutoModelForCausalLM.from_config(config).eval()
+
+
 def encoder(kind="bert"):
     sizes = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 4}
     sizes |= {"hidden_dim": 48} if kind == "distilbert" else {"intermediate_size": 48}

@@ -29,6 +29,11 @@ def model_files(folder: Path) -> list[Path]:
     return own + [path for part in parts_of(folder).values() for path in model_files(part)]
 
 
+def file_patterns() -> list[str]:
+    """What to fetch of a Hub repository, at any depth."""
+    return [f"*{pattern}" for pattern in _MODEL_FILES]
+
+
 def parts_of(folder: Path) -> dict[str, Path]:
     return {
         name: folder / name for name in PARTS if name in (read_config(folder).get("parts") or ())

@@ -9,7 +9,14 @@ from typing import Any
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerBase
 
 from hfsum.checkpoint.card import is_our_card, render_card
-from hfsum.checkpoint.format import CARD, CONFIG, DISCRIMINATOR_FOLDER, FORMAT, SHIM, model_files
+from hfsum.checkpoint.format import (
+    CARD,
+    CONFIG,
+    DISCRIMINATOR_FOLDER,
+    FORMAT,
+    SHIM,
+    model_files,
+)
 
 STAGING = ".hfsum-saving"
 
@@ -22,7 +29,7 @@ from hfsum.summarize.pipeline import SummarizationPipeline
 _PIPELINES = {
     "hfsum-summarization": {
         "impl": f"{_MODULE}.SummarizationPipeline",
-        "pt": ["AutoModelForSeq2SeqLM"],
+        "pt": ["AutoModelForSeq2SeqLM", "AutoModelForCausalLM"],
     }
 }
 

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hfsum import __version__
-from hfsum.cli import evaluate, methods, push, summarize, topics, train
+from hfsum.cli import convert, evaluate, methods, push, summarize, topics, train
 from hfsum.cli.flags import Parser, accept_other_flags, with_switches_spelled_out
 from hfsum.cli.terminal import PlainFormatter
 from hfsum.errors import UserError, log
 
-_COMMANDS = (summarize, train, evaluate, push, methods, topics)
+_COMMANDS = (summarize, train, evaluate, convert, push, methods, topics)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +52,7 @@ def _run(argv: list[str]) -> None:
         subparser = subparsers.add_parser(name, help=command.__doc__, description=command.__doc__)
         subparser.set_defaults(run=command.run)
         command.add_arguments(subparser)
-        if argv[:1] == [name] and command in (summarize, train, evaluate):
+        if argv[:1] == [name] and command in (summarize, train, evaluate, convert):
             accept_other_flags(subparser, argv)
             argv = with_switches_spelled_out(subparser, argv)
     values = vars(parser.parse_args(argv))

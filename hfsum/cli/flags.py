@@ -25,7 +25,7 @@ def add_flags(parser: argparse.ArgumentParser, title: str, *groups: type) -> Non
     section = parser.add_argument_group(title)
     for item in {item.name: item for group in groups for item in fields(group)}.values():
         bare: dict[str, Any] = {"nargs": "?", "const": True} if "bool" in str(item.type) else {}
-        usual = f" Default: {item.default}." if item.default not in (None, False) else ""
+        usual = f" Default: {item.default}." if item.default not in (None, False, "") else ""
         section.add_argument(
             f"--{item.name}",
             metavar=_SWITCH if item.type in (bool, bool | None) else "X",

@@ -10,12 +10,13 @@ import torch
 from transformers import GenerationConfig, LogitsProcessorList, PreTrainedModel
 
 from hfsum.decoding.batches import pad, runs
+from hfsum.decoding.causal import SteppedCausal
 from hfsum.decoding.choosers import Chooser
 from hfsum.decoding.linear import Precision
-from hfsum.decoding.quirks import prepare_call
 from hfsum.decoding.rollouts import Rollout, roll_out
 from hfsum.decoding.scorers import Chosen, end_tokens
 from hfsum.decoding.search import SETTINGS, Hypotheses, Limits, search, search_width
+from hfsum.decoding.sparse import use_sparse_attention
 from hfsum.decoding.stepper import Scorer, Stepped
 from hfsum.decoding.transformer import MODEL_TYPES, SteppedTransformer
 from hfsum.decoding.view import packed_view
@@ -63,10 +64,15 @@ class Engine:
         """
         config = with_defaults(config)
         order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))
-        ours = not stock_arguments and self._can_search(config)
+        ours = not stock_arguments and self.can_search(config)
         if not ours and config.num_beams > 1 and getattr(config, "sibling_penalty", 0):
             raise UserError(
                 "sibling_penalty cannot work with this model and these settings. Give 0."
+            )
+        if not ours and not self.model.config.is_encoder_decoder:
+            raise UserError(
+                "A causal model takes greedy search, beams or sampling, and only these settings: "
+                f"{', '.join(sorted(SETTINGS))}."
             )
         if ours:
             batches = runs(
@@ -102,7 +108,7 @@ class Engine:
     ) -> list[Rollout]:
         """`config.num_return_sequences` sampled completions of each summary's prefixes."""
         config, device = with_defaults(config), self.model.device
-        if not self._can_search(config):
+        if not self.can_search(config):
             raise UserError(f"Rollouts do not run on {self.model.config.model_type} models.")
         ends, results = torch.tensor(end_tokens(config), device=device), []
         branches = -(-max(map(len, summaries)) // stride)
@@ -123,20 +129,27 @@ class Engine:
     def _stepped(self) -> Stepped:
         if hasattr(self.model, "stepped"):
             return self.model.stepped(self.precision)
+        if not self.model.config.is_encoder_decoder:
+            return SteppedCausal(self.model, self.precision)
         return SteppedTransformer(self.model, self.precision)
 
     @cached_property
     def _plain(self) -> Any:
-        return self.model if self._is_dispatched else packed_view(self.model, self.precision)
+        if not self._is_dispatched:
+            return packed_view(self.model, self.precision)
+        use_sparse_attention(self.model)
+        return self.model
 
     @property
     def _is_dispatched(self) -> bool:
         """Whether accelerate spreads the model over devices, with hooks that a view would lose."""
         return hasattr(self.model, "_hf_hook")
 
-    def _can_search(self, config: GenerationConfig) -> bool:
+    def can_search(self, config: GenerationConfig) -> bool:
+        """Whether hfsum's own search covers this model and these settings."""
+        config = with_defaults(config)
         known = self.model.config.model_type in MODEL_TYPES or hasattr(self.model, "stepped")
-        if not known or self._is_dispatched:
+        if self.model.config.is_encoder_decoder and (not known or self._is_dispatched):
             return False
         if config.do_sample and config.num_beams > 1:
             return False
@@ -157,7 +170,7 @@ class Engine:
         if device.type == "cuda":
             spare = torch.cuda.memory_reserved(device) - torch.cuda.memory_allocated(device)
             rows, memory = _GPU_ROWS, (torch.cuda.mem_get_info(device)[0] + spare) // 4
-        each = self._stepped.cache_bytes(source_tokens, width * limits.longest)
+        each = self._stepped.cache_bytes(source_tokens, limits.longest, width)
         return min(more * rows // width, memory // each)
 
     def _stock(
@@ -178,7 +191,6 @@ class Engine:
             attention_mask=present.long(),
             generation_config=config,
             logits_processor=LogitsProcessorList(scorers),
-            **prepare_call(self._plain, tokens),
             **arguments,
         )[:, 1:].tolist()
         ends, each = end_tokens(config), config.num_return_sequences

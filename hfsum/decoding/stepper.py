@@ -30,7 +30,7 @@ class Stepper(Protocol):
 class Stepped(Protocol):
     """A model made ready for the search. A custom model returns one from `stepped(precision)`."""
 
-    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
+    def cache_bytes(self, source_tokens: int, summary_tokens: int, width: int) -> int:
         """The memory that one document takes during its search."""
 
     def start(

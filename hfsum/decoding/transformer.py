@@ -1,4 +1,4 @@
-"""Steps transformers' own T5, BART and Pegasus modules over hfsum's caches.
+"""Steps transformers' own T5, BART, Pegasus and LED modules over hfsum's caches.
 
 The decoder is called with one token and no cache. Its attention function, registered below, and
 its position embedding read the state of the stepper that made the call.
@@ -13,6 +13,12 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, GenerationConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
+from transformers.models.bart.modeling_bart import BartAttention
+from transformers.models.led.modeling_led import (
+    LEDDecoderAttention,
+    LEDDecoderLayer,
+    LEDLearnedPositionalEmbedding,
+)
 
 from hfsum.decoding.batches import pad, runs
 from hfsum.decoding.caches import SourceCache, SourceGroup, SummaryCache
@@ -22,8 +28,19 @@ from hfsum.decoding.linear import Precision
 from hfsum.decoding.search import search_width
 from hfsum.decoding.stepper import Stepper
 from hfsum.decoding.view import inference_view, pack, side_by_side
+from hfsum.layers.sparse import strided
 
-MODEL_TYPES = ("t5", "mt5", "bart", "mbart", "pegasus", "marian")
+MODEL_TYPES = (
+    "t5",
+    "mt5",
+    "bart",
+    "mbart",
+    "pegasus",
+    "marian",
+    "led",
+    "bigbird_pegasus",
+    "hfsum-hepos",
+)
 
 # Tokens encoded at once: enough for full speed, and on a CPU few enough to stay in its cache.
 _CPU_GROUP_TOKENS, _GPU_GROUP_TOKENS = 1024, 8192
@@ -37,8 +54,13 @@ class SteppedTransformer:
     def __init__(self, model: PreTrainedModel, precision: Precision | None) -> None:
         self.device = model.device
         self.model = inference_view(model, precision)
-        self.dtype = self.model.dtype
+        self.dtype, self.stride = self.model.dtype, getattr(model.config, "stride", None)
         self.encoder, decoder = self.model.get_encoder(), self.model.get_decoder()
+        for module in decoder.modules():
+            if type(module) is LEDDecoderAttention:
+                module.__class__ = _LedAttention
+            if isinstance(module, LEDDecoderLayer):
+                module.self_attn.is_causal, module.encoder_attn.is_causal = True, False
         attentions = [module for module in decoder.modules() if hasattr(module, "is_causal")]
         crossing = [attention for attention in attentions if not attention.is_causal]
 
@@ -77,8 +99,8 @@ class SteppedTransformer:
         pack(self.model, precision, streamed=True)
         make_lean(self.model)
 
-    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
-        return self.cached_values * self.dtype.itemsize * (source_tokens + summary_tokens)
+    def cache_bytes(self, source_tokens: int, summary_tokens: int, width: int) -> int:
+        return self.cached_values * self.dtype.itemsize * (source_tokens + width * summary_tokens)
 
     def start(
         self,
@@ -89,6 +111,8 @@ class SteppedTransformer:
     ) -> Stepper:
         width = search_width(config)
         tokens = _CPU_GROUP_TOKENS if self.device.type == "cpu" else _GPU_GROUP_TOKENS
+        if self.model.config.model_type == "bigbird_pegasus":
+            tokens = 1  # padding would move its last global block
         groups = runs(sources, lambda first: tokens // len(first))
         cache = SourceCache([self.encode(group) for group in groups])
         if self.device.type == "cuda" and not forks:
@@ -100,12 +124,18 @@ class SteppedTransformer:
         tokens, present = pad(sources, self.model.config.pad_token_id, self.device)
         padded = len(set(map(len, sources))) > 1
         states = self.encoder(input_ids=tokens, attention_mask=present if padded else None)[0]
+        return self.projected(states, present if padded or self.stride else None)
 
+    def projected(self, states: Tensor, present: Any) -> SourceGroup:
         def heads(projection: nn.Module) -> Tensor:
-            split = projection(states).view(*tokens.shape, -1, self.head_size)
-            return split.transpose(1, 2)
+            split = projection(states).unflatten(2, (-1, self.head_size)).transpose(1, 2)
+            return strided(split, present, self.stride)[0] if self.stride else split
 
-        mask = present[:, None, None].to(self.dtype).log() if padded else None
+        mask = None if present is None else present[:, None, None].to(self.dtype).log()
+        if self.stride:  # a head with nothing to read gets zeros from its values
+            shape = (len(states), states.shape[2] // self.head_size, states.shape[1], 0)
+            real = strided(states.new_empty(shape), present, self.stride)[1][:, :, None]
+            mask = ~real * states.new_tensor(torch.finfo(self.dtype).min)
         keys, values = (map(heads, self.projections[start::2]) for start in (0, 1))
         return SourceGroup.laid_out(keys, values, mask)
 
@@ -174,6 +204,13 @@ def _fuse_projections(attention: nn.Module, head_size: int) -> None:
         setattr(attention, name, _Placeholder(head_size))
 
 
+class _LedAttention(BartAttention):
+    """LED's has BART's weights, but no attention interface, and a third result."""
+
+    def forward(self, *arguments: Any, output_attentions: bool = False, **settings: Any) -> Any:
+        return *super().forward(*arguments, **settings), None
+
+
 class _Placeholder(nn.Module):
     """Stands for a projection whose result is never read."""
 
@@ -191,7 +228,10 @@ class _CurrentPosition(nn.Module):
         self.embedding = embedding
 
     def forward(self, inputs: Any, *_: Any, **__: Any) -> Tensor:
-        return self.embedding(inputs, position_ids=_stepping.get().summaries.position)
+        position = _stepping.get().summaries.position
+        if isinstance(self.embedding, LEDLearnedPositionalEmbedding):
+            return self.embedding.weight[position]
+        return self.embedding(inputs, position_ids=position)
 
 
 class _RelativeBias:

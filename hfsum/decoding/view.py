@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from hfsum.decoding.linear import PackedLinear, Precision
+from hfsum.decoding.sparse import use_sparse_attention
 from hfsum.errors import UserError
 
 
@@ -19,10 +20,13 @@ def inference_view(model: nn.Module, precision: Precision | None) -> Any:
     """
     weight = next(model.parameters())
     if weight.device.type == "cpu" or precision == "fp32":
-        return _copy(model, torch.float32, {})
-    if precision == "int8":
+        view = _copy(model, torch.float32, {})
+    elif precision == "int8":
         raise UserError(f"int8 runs on a CPU only, and the device is {weight.device}. Use bf16.")
-    return _copy(model, torch.bfloat16 if precision == "bf16" else None, {})
+    else:
+        view = _copy(model, torch.bfloat16 if precision == "bf16" else None, {})
+    use_sparse_attention(view)
+    return view
 
 
 def pack(module: nn.Module, precision: Precision | None, streamed: bool) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -67,6 +66,11 @@ class _Scorer:
         self.model, self.tokenizer = load_encoder(name, self.auto)
         self.view = packed_view(self.model.to(device), precision)
 
+    def check(self, document: Document) -> None:
+        if not document.text.isascii():
+            tokens = self.tokenizer(document.text, verbose=False).input_ids
+            refuse_erased(self.tokenizer, document, document.text, tokens, MULTILINGUAL)
+
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
@@ -79,8 +83,6 @@ class _Scorer:
         """What `read` makes of each text, or of each pair of texts."""
         limit, device = positions(self.model.config), self.model.device
         rows = self.tokenizer(*map(list, texts), truncation=True, max_length=limit)
-        whole, tokens = " ".join(chain(*texts)), list(chain(*rows.input_ids))
-        refuse_erased(self.tokenizer, Document(whole), whole, tokens, MULTILINGUAL)
         lengths = list(map(len, rows.input_ids))
         order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
         results = []
@@ -96,7 +98,7 @@ class SentenceEncoder(_Scorer):
 
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
-        self._recent = lru_cache(maxsize=2)(self.run)
+        self._recent = lru_cache(maxsize=4)(self.run)
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
         return self._recent(tuple(texts)) if texts else np.zeros((0, 1))

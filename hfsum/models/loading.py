@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import (
     AutoConfig,
+    AutoModelForCausalLM,
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
     PreTrainedModel,
@@ -13,14 +14,17 @@ from transformers import (
 )
 
 from hfsum.checkpoint.format import CONFIG, FORMAT
+from hfsum.decoding.sparse import use_sparse_attention
 from hfsum.errors import UserError, first_line, suggestion
 from hfsum.methods import DEFAULT_METHOD, METHODS
 from hfsum.models.assembly import AssemblyConfig
 from hfsum.models.bertsum.extractor import BertSumExtConfig
 from hfsum.models.bertsum.generator import BertSumAbsConfig
 from hfsum.models.bertsum.processors import BertSumAbsProcessor, BertSumExtProcessor
+from hfsum.models.causal import CausalProcessor, is_causal
+from hfsum.models.extractors.labels import McsProcessor, PointerProcessor
+from hfsum.models.extractors.mcs import McsConfig
 from hfsum.models.extractors.pointer import PointerConfig
-from hfsum.models.extractors.proxies import PointerProcessor
 from hfsum.models.processor import Processor
 from hfsum.models.recurrent.config import RecurrentConfig
 from hfsum.models.recurrent.processor import RecurrentProcessor
@@ -28,6 +32,7 @@ from hfsum.models.recurrent.processor import RecurrentProcessor
 _PROCESSORS: dict[type, Any] = {
     BertSumAbsConfig: BertSumAbsProcessor,
     BertSumExtConfig: BertSumExtProcessor,
+    McsConfig: McsProcessor,
     PointerConfig: PointerProcessor,
     RecurrentConfig: RecurrentProcessor,
 }
@@ -66,17 +71,23 @@ def check_summarizes(config: Any) -> None:
             f"{config.name_or_path} has checkpoint format {config.hfsum_format}, and this hfsum "
             f"reads up to {FORMAT}. Upgrade hfsum."
         )
-    if not (config.is_encoder_decoder or type(config) in (*_PROCESSORS, AssemblyConfig)):
+    if not (writes(config) or type(config) in (*_PROCESSORS, AssemblyConfig)):
         raise UserError(
-            f"{config.name_or_path} is a {config.model_type} model, which has no encoder and "
-            "decoder to summarize with. Use T5, BART, Pegasus or their kin, or train a BERT-like "
+            f"{config.name_or_path} is a {config.model_type} model, which has no decoder to "
+            "summarize with. Use T5, BART or a causal language model, or train a BERT-like "
             "encoder with --method bertsum-ext."
         )
 
 
+def writes(config: Any) -> bool:
+    return config.is_encoder_decoder or is_causal(config)
+
+
 def method_of(config: Any) -> str:
     """The method that made a checkpoint. Other people's encoder-decoders are seq2seq."""
-    return getattr(config, "hfsum", {}).get("method", DEFAULT_METHOD)
+    return getattr(config, "hfsum", {}).get(
+        "method", "causal" if is_causal(config) else DEFAULT_METHOD
+    )
 
 
 def load_tokenizer(name: str, config: Any) -> PreTrainedTokenizerBase | None:
@@ -101,12 +112,15 @@ def processor_for(config: Any, tokenizer: PreTrainedTokenizerBase) -> Any:
             f"The tokenizer of {config.name_or_path} has no vocabulary. "
             "Save the tokenizer's files into the model's folder."
         )
-    return _PROCESSORS.get(type(config), Processor).of(config, tokenizer)
+    return _PROCESSORS.get(type(config), CausalProcessor if is_causal(config) else Processor).of(
+        config, tokenizer
+    )
 
 
 def load_model(name: str, config: Any, dtype: torch.dtype | str = "auto") -> PreTrainedModel:
+    auto = AutoModelForCausalLM if is_causal(config) else AutoModelForSeq2SeqLM
     try:
-        model, report = AutoModelForSeq2SeqLM.from_pretrained(
+        model, report = auto.from_pretrained(
             name,
             dtype=dtype,
             use_safetensors=True if hasattr(config, "hfsum_format") else None,
@@ -115,11 +129,13 @@ def load_model(name: str, config: Any, dtype: torch.dtype | str = "auto") -> Pre
         )
     except Exception as error:  # safetensors and torch raise their own types for a damaged file
         raise UserError(f"The weights of {name} cannot be loaded: {first_line(error)}") from error
+    model.config.pad_token_id = getattr(config, "pad_token_id", None)  # a processor may have set it
     if missing := sorted(report["missing_keys"]):
         raise UserError(
             f"{name} lacks {len(missing)} of its model's weights, such as {missing[0]}, so it "
             "would write nonsense. Use a complete checkpoint."
         )
+    use_sparse_attention(model)
     return model
 
 

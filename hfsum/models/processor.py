@@ -3,16 +3,21 @@
 Training, validation and every way of summarizing share it, and it is saved with the checkpoint.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, fields
+from itertools import groupby
 from typing import Any, ClassVar, NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
 from hfsum.errors import UserError
 from hfsum.models.erasure import refuse_erased
-from hfsum.rankers.window import fit_to_window
+from hfsum.rankers.window import fitting
+from hfsum.text.divisions import running_text
 from hfsum.text.document import Document
+
+Selector = Callable[[Sequence[Document], int], Sequence[Sequence[int]]]
+"""From documents and the tokens that a window holds to each one's sentences, best first."""
 
 
 class Source(NamedTuple):
@@ -44,22 +49,28 @@ class Processor:
     long_input: str = "auto"
     max_length_ratio: float = 1.0
     """How long a short text's summary may get, relative to the text."""
+    section_markers: bool = False
+    selector: Selector | None = field(default=None, metadata={"saved": False})
 
     @classmethod
     def of(cls, config: Any, tokenizer: PreTrainedTokenizerBase) -> Self:
         """The processor that `config` records, or the customary one for its architecture."""
-        declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
         settings: dict[str, Any] = {
             "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
-            "max_source_length": _positions(config, "encoder") or declared or cls.usual_window,
+            "max_source_length": cls.usual_source_length(config, tokenizer),
         }
         record = getattr(config, "hfsum", {})
         settings |= {name: record[name] for name in cls._recorded() if name in record}
         return cls(tokenizer, config, **settings)
 
     @classmethod
+    def usual_source_length(cls, config: Any, tokenizer: PreTrainedTokenizerBase) -> int:
+        declared = tokenizer.model_max_length if tokenizer.model_max_length < 1e6 else None
+        return _positions(config, "encoder") or declared or cls.usual_window
+
+    @classmethod
     def _recorded(cls) -> list[str]:
-        return [item.name for item in fields(cls)[2:]]
+        return [item.name for item in fields(cls)[2:] if item.metadata.get("saved", True)]
 
     @property
     def source_limit(self) -> int | None:
@@ -69,6 +80,11 @@ class Processor:
     @property
     def target_limit(self) -> int | None:
         return _positions(self.config, "decoder")
+
+    @property
+    def start_token(self) -> int | None:
+        """What a summary starts from, where that is not the model's to say."""
+        return None
 
     @property
     def record(self) -> dict[str, Any]:
@@ -90,28 +106,63 @@ class Processor:
         if self.window < 1:
             raise UserError(
                 f"max_source_length is {self.max_source_length}, which leaves no room for text "
-                "beside the prefix and special tokens. Raise it."
+                "beside the prefix or prompt and the special tokens. Raise it."
             )
 
     def read(self, documents: Sequence[Document]) -> list[list[int]]:
         """Each document's tokens, however many. Text that they would not carry is refused."""
-        texts = [document.text.strip() for document in documents]
+        texts = list(map(self._whole_text, documents))
         rows = self._tokenize([self.prefix + text for text in texts])
         self._refuse_erased(documents, texts, rows)
         return rows
 
+    def can_read(self, document: Document) -> bool:
+        try:
+            return (document.text + document.summary).isascii() or bool(
+                self.read([document]) and self.encode_summaries([document])
+            )
+        except UserError:
+            return False
+
     def encode(self, documents: Sequence[Document]) -> list[Source]:
         """Each document within the window: its beginning if truncating, else its best sentences."""
-        sources = []
-        for document, tokens in zip(documents, self.read(documents), strict=True):
-            text, whole_length = document.text.strip(), len(tokens)
-            if whole_length > self.max_source_length:
-                if self.long_input != "truncate":
-                    text = fit_to_window(document, self.sentence_costs(document), self.window)
-                    tokens = self._tokenize([self.prefix + text])[0]
-                tokens = self._truncated(tokens)
-            sources.append(Source(text, tokens, whole_length))
+        rows, sources = self.read(documents), []
+        long = [index for index, row in enumerate(rows) if len(row) > self.max_source_length]
+        orders: dict[int, Any] = dict.fromkeys(long if self.long_input != "truncate" else ())
+        if self.selector and orders:
+            found = self.selector([documents[index] for index in long], self.window)
+            orders = dict(zip(long, found, strict=True))
+        for index, (document, tokens) in enumerate(zip(documents, rows, strict=True)):
+            text, whole_length = self._whole_text(document), len(tokens)
+            if index in orders:
+                text = self.fitted_text(document, orders[index])
+                tokens = self._tokenize([self.prefix + text])[0]
+            sources.append(Source(text, self._truncated(tokens), whole_length))
         return sources
+
+    def fitted_text(self, document: Document, order: Sequence[int] | None) -> str:
+        """The sentences that fit the window or, if none does, the whole text, to be cut."""
+        costs = self.sentence_costs(document)
+        chosen = fitting(document, costs, self.window, order)
+        if self.section_markers and document.sections:
+            markers = {self._marker(document, document.sentences[i].section) for i in chosen}
+            taken = sum(map(len, self._tokenize(list(markers), add_special_tokens=False)))
+            chosen = fitting(document, costs, max(1, self.window - taken), order)
+        return self.text_of(document, chosen) or document.text.strip()
+
+    def text_of(self, document: Document, indices: Iterable[int]) -> str:
+        """These sentences as running text."""
+        parts = []
+        for section, sentences in groupby(
+            (document.sentences[i] for i in indices), lambda s: s.section
+        ):
+            if self.section_markers and document.sections:
+                parts.append(self._marker(document, section))
+            parts.append(running_text(document, list(sentences)))
+        return " ".join(parts)
+
+    def _marker(self, document: Document, section: int) -> str:
+        return f"[{document.sections[section].title or section + 1}]"
 
     def sentence_costs(self, document: Document) -> list[int]:
         """The tokens that each sentence takes in running text."""
@@ -148,10 +199,19 @@ class Processor:
         """The beginning that fits the window, closed by the special tokens that close any text."""
         if len(tokens) <= self.max_source_length:
             return tokens
-        sample = self.tokenizer("a", return_special_tokens_mask=True)
-        count = sample.special_tokens_mask[::-1].index(0)
+        count = self._closing_length()
         closing = tokens[len(tokens) - count :]
         return tokens[: self.max_source_length - count] + closing
+
+    def _closing_length(self) -> int:
+        return (
+            self.tokenizer("a", return_special_tokens_mask=True).special_tokens_mask[::-1].index(0)
+        )
+
+    def _whole_text(self, document: Document) -> str:
+        if self.section_markers and document.sections:
+            return self.text_of(document, range(len(document.sentences)))
+        return document.text.strip()
 
     def _refuse_erased(
         self, documents: Sequence[Document], texts: Sequence[str], rows: Sequence[list[int]]

@@ -16,7 +16,7 @@ class Ranker(ABC):
 
     blocks_trigrams: ClassVar[bool] = True
     """Whether trigrams are blocked when the user does not say."""
-    fragments: ClassVar[float] = 0.6
+    fragments: ClassVar[float] = 0
     """Its value of `Selection.fragments`, when the user does not say."""
     whole_sentences: ClassVar[bool] = True
     """Whether a sentence that overruns the word budget is passed over, rather than cut."""

@@ -10,9 +10,8 @@ import numpy as np
 
 from hfsum.options import option
 from hfsum.rankers.pacsum import PacSum
-from hfsum.rankers.selection import Selection, greedy
+from hfsum.rankers.selection import USUAL_FRAGMENTS, Selection, greedy
 from hfsum.rankers.similarity import Vectors, dense, scaled, unit
-from hfsum.rankers.vectors import VectorRanker
 from hfsum.text.document import Document
 
 _CANDIDATES = 10
@@ -28,7 +27,7 @@ class Far(PacSum):
 
     lambda1: float = option(0.5, "As for pacsum.", minimum=0, maximum=1)
     alpha: float = option(2.0, "The weight of centrality against coverage.", minimum=0)
-    fragments: ClassVar = VectorRanker.fragments
+    fragments: ClassVar = USUAL_FRAGMENTS
     grid: ClassVar = {**PacSum.grid, "alpha": (0.25, 0.5, 1, 2)}
 
     def vectors(self, document: Document, texts: Sequence[str] | None = None) -> Vectors:

@@ -11,7 +11,6 @@ class Lead(Ranker):
     """The first sentences of the document or, under a word budget, its first words."""
 
     blocks_trigrams = False
-    fragments = 0
     whole_sentences = False
 
     def scores(self, document: Document) -> list[float]:

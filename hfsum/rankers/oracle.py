@@ -19,7 +19,6 @@ class Oracle(Ranker):
     """
 
     blocks_trigrams = False
-    fragments = 0
 
     def scores(self, document: Document) -> list[float]:
         """The mean of ROUGE-1 and ROUGE-2 F1 of each sentence by itself."""

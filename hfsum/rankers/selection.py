@@ -15,6 +15,7 @@ from hfsum.text.document import Document, Sentence
 from hfsum.text.words import word_spans, words
 
 DEFAULT_SENTENCES = 3
+USUAL_FRAGMENTS = 0.6
 
 Gains = Callable[[Sequence[int]], Any]
 """An array of what each sentence would add to those chosen. It is called once after each choice."""
@@ -64,11 +65,12 @@ class Selection:
         return [len(word_spans(s.text)) if self.words else 0 for s in document.sentences]
 
     def too_short(self, document: Document) -> set[int]:
-        """The fragments. Half of the text is in sentences of the usual length or longer."""
+        """The fragments. The usual length is the median, by characters, of sentences that fit."""
         if not self.fragments:
             return set()
         lengths = [len(sentence.text) for sentence in document.sentences]
-        ordered = sorted(lengths)
+        costs = zip(lengths, self.costs(document), strict=True)
+        ordered = sorted(length for length, cost in costs if cost <= (self.words or 0)) or [0]
         usual = ordered[bisect_left(list(accumulate(ordered)), sum(ordered) / 2)]
         return {index for index, length in enumerate(lengths) if length < self.fragments * usual}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hfsum.rankers.base import Ranker
-from hfsum.rankers.selection import Selection, greedy
+from hfsum.rankers.selection import USUAL_FRAGMENTS, Selection, greedy
 from hfsum.rankers.similarity import terms
 from hfsum.text.document import Document
 
@@ -19,6 +19,7 @@ class SumBasic(Ranker):
     """
 
     blocks_trigrams = False
+    fragments = USUAL_FRAGMENTS
 
     def scores(self, document: Document) -> list[float]:
         """Each sentence's mean term probability, before any is chosen."""

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from hfsum.options import option
 from hfsum.rankers.base import Ranker
-from hfsum.rankers.selection import Selection
+from hfsum.rankers.selection import USUAL_FRAGMENTS, Selection
 from hfsum.rankers.similarity import scaled, settled, terms, tfidf, unit
 from hfsum.text.document import Document
 from hfsum.topics.fitting import sample_topics
@@ -29,6 +29,7 @@ class Lda(Ranker):
     """
 
     topics: int = option(2, "The topics to find in each document.", minimum=1, maximum=1000)
+    fragments = USUAL_FRAGMENTS
     grid: ClassVar = {"topics": (2, 3, 5, 10, 20)}
 
     def scores(self, document: Document) -> list[float]:
@@ -52,6 +53,7 @@ class TopicalIlp(Ranker):
     time_limit: float = option(10.0, "The most seconds to search for.", minimum=0.001)
 
     blocks_trigrams = False
+    fragments = USUAL_FRAGMENTS
     grid: ClassVar = {
         "topics": (3, 5, 10, 20),
         "coherence_weight": (0, 1, 2, 4, 8),

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from hfsum.options import option
 from hfsum.rankers.base import Ranker
+from hfsum.rankers.selection import USUAL_FRAGMENTS
 from hfsum.rankers.similarity import Vectors, tfidf
 from hfsum.text.document import Document
 
@@ -13,6 +14,8 @@ from hfsum.text.document import Document
 @dataclass(frozen=True)
 class VectorRanker(Ranker):
     """Here `encoder` is a function from texts to an array; summarizers load one by its name."""
+
+    fragments: ClassVar[float] = USUAL_FRAGMENTS
 
     _: KW_ONLY
     encoder: Any = option(None, "A Hub encoder or folder to compare sentences by, not tf-idf.")

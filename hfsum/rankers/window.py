@@ -12,11 +12,19 @@ from hfsum.text.document import Document
 _MOST_STRETCHES = 6
 
 
-def fit_to_window(document: Document, costs: Sequence[int], window: int) -> str:
-    """The most central sentences whose token `costs` fit, in source order.
+def fitting(
+    document: Document, costs: Sequence[int], window: int, order: Sequence[int] | None = None
+) -> list[int]:
+    """The sentences whose token `costs` fit, in source order, taken in `order` if it is given."""
+    blocks = order is None and sum(costs) > 2 * window
+    order = _spread(document, costs, window) if order is None else order
+    return sorted(fill(document, order, costs, window, block_trigrams=blocks, top_up=True))
 
-    The text is divided into stretches that share the window equally, so that its end is heard
-    however strong its opening. If no sentence fits, the text is returned whole, to be cut.
+
+def _spread(document: Document, costs: Sequence[int], window: int) -> list[int]:
+    """The most central sentences of each stretch of the text, in turn.
+
+    The stretches share the window equally, so that the end is heard however strong the opening.
     """
     total = sum(costs)
     stretches = min(_MOST_STRETCHES, math.ceil(total / window / 2))
@@ -27,9 +35,4 @@ def fit_to_window(document: Document, costs: Sequence[int], window: int) -> str:
     for index in by_rank(PacSum().scores(document)):
         turn[index] = spent[stretch_of[index]]
         spent[stretch_of[index]] += costs[index]
-
-    order = sorted(turn, key=turn.__getitem__)
-    chosen = fill(document, order, costs, window, block_trigrams=stretches > 1, top_up=True)
-    sentences = [document.sentences[index] for index in sorted(chosen)]
-    spaced = (s.text + document.text[s.end : s.end + 1].isspace() * " " for s in sentences)
-    return "".join(spaced).strip() or document.text.strip()
+    return sorted(turn, key=turn.__getitem__)

@@ -49,6 +49,7 @@ class Extractor(Summarizer):
     ) -> Iterator[tuple[Document, list[Summary]]]:
         ranker, selection = self.settings(options)
         for chunk in chunks(documents):
+            self.check(chunk)
             for document, extract in zip(chunk, ranker.extracts(chunk, selection), strict=True):
                 progress(1)
                 yield document, [Summary(join(extract, document.language), sentences=extract)]
@@ -84,8 +85,14 @@ class RankingExtractor(Extractor):
         valid = self.option_names({"method": self.method.name}, options)
         reject_unknown(options, valid, self.method.name)
         named = SCORERS.keys() & options.keys()
+        self._scorers = {name: self._scorers[name] for name in named & self._scorers.keys()}
         scorers = {name: self._scorer(name, options) for name in named}
         return build(self.method.implementation, {**options, **scorers})
+
+    def check(self, documents: Iterable[Document]) -> None:
+        for document in documents if self._scorers else ():
+            for _, scorer in self._scorers.values():
+                scorer.check(document)
 
     def _scorer(self, name: str, options: Mapping[str, Any]) -> Any:
         if (model := options[name]) is None or callable(model):

@@ -23,6 +23,7 @@ SETTINGS = names(Decoding) | {
 }
 
 _DEFAULTS = {"num_beams": 4, "max_new_tokens": 256}  # as in the pipeline of transformers 4
+_CAUSAL_DEFAULTS = {"num_beams": 1, "max_new_tokens": 256, "no_repeat_ngram_size": 4}
 _REMOVED = {"num_beam_groups": 1, "penalty_alpha": 0, "force_words_ids": [], "constraints": []}
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p", "typical_p")
 
@@ -46,7 +47,8 @@ def overlay(*layers: Mapping[str, Any]) -> dict[str, Any]:
 def checkpoint_settings(model: PreTrainedModel) -> dict[str, Any]:
     """The settings that the model summarizes with when its caller gives none."""
     preset = {name: value for name, value in task_preset(model.config).items() if name in SETTINGS}
-    return overlay(_DEFAULTS, _set_values(model.generation_config), preset)
+    usual = _DEFAULTS if model.config.is_encoder_decoder else _CAUSAL_DEFAULTS
+    return overlay(usual, _set_values(model.generation_config), preset)
 
 
 def as_config(settings: Mapping[str, Any]) -> GenerationConfig:
@@ -76,6 +78,8 @@ class Generation:
         rare = {name: from_json(options[name]) for name in SETTINGS - names(Decoding) & {*options}}
         asked = rare | typed(Decoding, options)
         settings = overlay(checkpoint_settings(model), asked)
+        if processor.start_token is not None:
+            settings["decoder_start_token_id"] = processor.start_token
         table = model.get_output_embeddings() or model.get_input_embeddings()
         _check_values(asked, settings, len(table.weight))
         _check_recurrent(asked, settings, model.config)

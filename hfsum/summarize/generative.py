@@ -12,14 +12,16 @@ from transformers import PreTrainedModel
 from hfsum.decoding.engine import Engine
 from hfsum.decoding.scorers import end_tokens
 from hfsum.decoding.search import Limits
-from hfsum.errors import log
+from hfsum.errors import UserError, log
 from hfsum.models.loading import processor_for
 from hfsum.models.processor import Processor, Source
 from hfsum.options import build, names, reject_unknown
 from hfsum.summarize.base import Progress, Summarizer, Summary
 from hfsum.summarize.generation import SETTINGS, STOCK_ARGUMENTS, Generation, overlay
 from hfsum.summarize.parts import condense
+from hfsum.summarize.prompting import with_examples
 from hfsum.summarize.running import Prepared, find_device
+from hfsum.summarize.selecting import ExtractingSelector, check_selector
 from hfsum.summarize.settings import Reading, Running
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
@@ -37,6 +39,7 @@ class Generator(Summarizer):
         super().__init__(options)
         self.model, self.processor = model, processor
         self._engine = Prepared(model, Engine)
+        self._selector: ExtractingSelector | None = None
         self._job({})
 
     @classmethod
@@ -54,6 +57,19 @@ class Generator(Summarizer):
     def check(self, documents: Iterable[Document]) -> None:
         for chunk in chunks(documents):
             self.processor.read(chunk)
+
+    def pieces(
+        self,
+        documents: Sequence[Document],
+        pieces: Sequence[Sequence[Document]],
+        options: Mapping[str, Any],
+    ) -> list[list[Summary]]:
+        """The summaries of all the documents' pieces. One in an unknown script is its own."""
+        self.check(document for document in documents if not document.text.isascii())
+        flat = [(piece, self.processor.can_read(piece)) for own in pieces for piece in own]
+        written = self.stream([piece for piece, readable in flat if readable], options)
+        found = iter([summaries for _, summaries in written])
+        return [next(found) if readable else [Summary(piece.text)] for piece, readable in flat]
 
     def _summarize(
         self, documents: Iterable[Document], options: Mapping[str, Any], progress: Progress
@@ -74,6 +90,7 @@ class Generator(Summarizer):
             self.model.to(find_device(running.device))
         changes = {name: getattr(running, name) for name in self.processor.record.keys() & options}
         processor = replace(self.processor, **changes) if changes else self.processor
+        processor = with_examples(self._with_selector(processor, running), running, options)
         generation = Generation.resolve(self.model, processor, options)
         arguments = {name: options[name] for name in STOCK_ARGUMENTS & options.keys()}
         if generation.config.stop_strings:
@@ -85,6 +102,17 @@ class Generator(Summarizer):
             **arguments,
         )
         return _Job(generate, processor, generation, running)
+
+    def _with_selector(self, processor: Processor, running: Running) -> Processor:
+        if running.selector is None:
+            return processor
+        if processor.long_input in ("truncate", "parts") and running.long_input:
+            raise UserError(f"A selector has no use with long_input {running.long_input}.")
+        selector = ExtractingSelector(running.selector, str(self.model.device))
+        if selector != self._selector:
+            check_selector(running.selector)
+            self._selector = selector
+        return replace(processor, selector=self._selector, long_input="select")
 
 
 @dataclass

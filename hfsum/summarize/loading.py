@@ -35,7 +35,7 @@ def load(model: str | PathLike[str] = DEFAULT_SUMMARIZER, **options: Any) -> Sum
     return runner.of(load_model(name, config).to(device), tokenizer, options)
 
 
-def option_names(model: str, given: Iterable[str] = ()) -> set[str]:
+def option_names(model: str | PathLike[str], given: Iterable[str] = ()) -> set[str]:
     """The flags that apply to `model` beside those `given`, without loading its weights.
 
     It raises if `model` names nothing that can summarize.
@@ -44,7 +44,7 @@ def option_names(model: str, given: Iterable[str] = ()) -> set[str]:
         return RankingExtractor.option_names(ranking[0], [*given, *ranking[1]])
     from hfsum.models.loading import load_config
 
-    return _option_names(load_config(model), given)
+    return _option_names(load_config(fspath(model)), given)
 
 
 def runner_of(config: Any) -> Any:
@@ -52,11 +52,11 @@ def runner_of(config: Any) -> Any:
     method = find_method(recorded(config).get("method", DEFAULT_METHOD))
     if not method.needs_training:
         return RankingExtractor
-    if config.is_encoder_decoder:
-        return resolve_name("hfsum.summarize.generative:Generator")
     if hasattr(config, "parts"):
         return resolve_name(f"hfsum.summarize.{method.runner}")
-    return resolve_name("hfsum.summarize.trained:TrainedExtractor")
+    if method.family == "extractor" or config.model_type == "hfsum-pointer":
+        return resolve_name("hfsum.summarize.trained:TrainedExtractor")
+    return resolve_name("hfsum.summarize.generative:Generator")
 
 
 def _option_names(config: Any, given: Iterable[str]) -> set[str]:

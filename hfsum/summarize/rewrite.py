@@ -5,14 +5,16 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any, Self
 
+from hfsum.decoding.engine import Engine
 from hfsum.options import build, names, reject_unknown
-from hfsum.rankers.selection import join
 from hfsum.summarize.base import Progress, Summarizer, Summary, recorded
+from hfsum.summarize.generation import overlay
 from hfsum.summarize.generative import OPTIONS
 from hfsum.summarize.loading import load
 from hfsum.summarize.settings import Batching, Reading, Rewriting
 from hfsum.text.chunks import chunks
-from hfsum.text.document import Document, Sentence
+from hfsum.text.divisions import excerpt
+from hfsum.text.document import Document
 from hfsum.text.words import words
 
 _MOST_COMBINATIONS = 3**8  # every combination of the paper's beams, for up to 12 sentences
@@ -24,7 +26,8 @@ class Rewriter(Summarizer):
     def __init__(
         self, selector: Any, generator: Any, options: Mapping[str, Any], saved: Mapping[str, Any]
     ) -> None:
-        super().__init__({**saved, **options})
+        super().__init__(options)
+        self.saved = saved
         self.selector, self.generator = selector, generator
         self._settings({})
 
@@ -41,12 +44,15 @@ class Rewriter(Summarizer):
         self.generator.check(documents)
 
     def _settings(self, options: Mapping[str, Any]) -> tuple[Any, Rewriting, dict[str, Any]]:
-        options = {**self.options, **options}
-        reject_unknown(options, self.option_names({}, options), "rewrite")
+        reject_unknown([*self.options, *options], self.option_names({}, ()), "rewrite")
+        asked, options = {*self.options, *options}, overlay(self.saved, self.options, options)
         ranker = self.selector.ranker({k: options[k] for k in names(Batching) & options.keys()})
         settings = build(Rewriting, options)
         writing = {k: v for k, v in options.items() if k not in names(Rewriting, Reading)}
-        beams = self.generator.generation(writing).config.num_beams
+        config = self.generator.generation(writing).config
+        if "sibling_penalty" not in asked and not Engine(self.generator.model).can_search(config):
+            writing["sibling_penalty"] = 0
+        beams = config.num_beams
         return ranker, settings, writing | {"num_return_sequences": beams if settings.rerank else 1}
 
     def _summarize(
@@ -60,23 +66,12 @@ class Rewriter(Summarizer):
                 for document, (chosen, scores) in pointed
             ]
             pairs = list(zip(chunk, extracts, strict=True))
-            alone = (by_itself(document, each) for document, extract in pairs for each in extract)
-            written = iter([summaries for _, summaries in self.generator.stream(alone, writing)])
+            alone = [[excerpt(document, [each]) for each in extract] for document, extract in pairs]
+            written = iter(self.generator.pieces(chunk, alone, writing))
             for document, extract in pairs:
                 lines = least_repetitive(list(islice(written, len(extract))), document.language)
                 progress(1)
                 yield document, [Summary("\n".join(filter(None, lines)), sentences=extract)]
-
-
-def by_itself(document: Document, sentence: Sentence, summary: str = "") -> Document:
-    """One sentence, as the generator reads it in training and afterwards."""
-    return Document(
-        join([sentence], document.language),
-        summary=summary,
-        references=(summary,) if summary else (),
-        declared_language=document.language,
-        origin=document.origin,
-    )
 
 
 def least_repetitive(candidates: Sequence[Sequence[Summary]], language: str) -> list[str]:
@@ -90,7 +85,7 @@ def least_repetitive(candidates: Sequence[Sequence[Summary]], language: str) -> 
         for summary in summaries[:kept]:
             bigrams = list(pairwise(words(summary.text, language)))
             own = sum({bits.setdefault(bigram, 1 << len(bits)) for bigram in bigrams})
-            count, size = len(bigrams), len(summary.tokens) - 1
+            count, size = len(bigrams), len(summary.tokens[1:])
             grown += [
                 (
                     n + count,

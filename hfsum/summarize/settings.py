@@ -44,6 +44,11 @@ class Running(Batching):
         None, "For text past the model's window: auto (the default), select, parts or truncate."
     )
     max_source_length: int | None = option(None, "The window, in tokens.", minimum=1)
+    selector: str | None = option(None, "The extractor that chooses what fits the window.")
+    section_markers: bool | None = option(None, "Mark where each section begins, by its title.")
+    prompt: str | None = option(None, "For a causal model: what to ask, around {document}.")
+    examples_file: str | None = option(None, "For a causal model: rows to show it first.")
+    shots: int | None = option(None, "How many of those rows; 2 by default.", minimum=1)
     prefix: str | None = option(None, "Text put before each document; the model's own by default.")
     whole_sentences: bool = option(False, "Drop a last sentence that the length limit cut short.")
     stop_sequence: str | None = option(None, "End the summary after this text.")

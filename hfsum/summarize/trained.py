@@ -58,19 +58,17 @@ class TrainedExtractor(Extractor):
 
 @dataclass(frozen=True)
 class ModelRanker(Ranker):
-    """Scores are the model's probabilities."""
+    """Scores are the model's, from 0 to 1."""
 
     model: Any
     processor: SentenceProcessor
     batch_size: int | None
 
-    fragments = 0
-
     def scores(self, document: Document) -> Sequence[float]:
         return next(self.batch_scores([document]))
 
     def batch_scores(self, documents: Sequence[Document]) -> Iterator[Sequence[float]]:
-        found = self.each(documents, lambda inputs: self.model(**inputs).logits.sigmoid().tolist())
+        found = self.each(documents, lambda inputs: self.model.scores(**inputs).tolist())
         return (row[: len(d.sentences)] for row, d in zip(found, documents, strict=True))
 
     @torch.inference_mode()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from hfsum.checkpoint.format import CONFIG
+from hfsum.checkpoint.format import CONFIG, PARTS, model_files, parts_of
 from hfsum.checkpoint.saving import STAGING
 from hfsum.errors import UserError, log
 from hfsum.files import atomic_text
@@ -65,6 +65,14 @@ class RunFolder:
         expected = [self.path / RUN, *(checkpoints(self.path) if told_to_resume else [])]
         if others := sorted(set(self.path.glob("[!.]*")).difference(expected)):
             raise UserError(f"{self.path} holds other files, such as {others[0].name}. {_WAYS_OUT}")
+
+    def refuse_foreign_parts(self) -> None:
+        """A checkpoint's parts would replace models that the user keeps under the same names."""
+        for name in set(PARTS) - parts_of(self.path).keys():
+            if model_files(self.path / name) and not self.resumes:
+                raise UserError(
+                    f"{self.path / name} holds another model. Choose another output_dir."
+                )
 
     def claim(self) -> None:
         if self.claimed:

@@ -14,7 +14,7 @@ from hfsum.errors import UserError, log
 from hfsum.models.assembly import Assembly
 from hfsum.models.extractors.processor import SentenceProcessor
 from hfsum.models.loading import load_config, method_of
-from hfsum.models.processor import Processor
+from hfsum.models.processor import Processor, Selector
 from hfsum.text.chunks import chunks
 from hfsum.training.arguments import schedule, training_arguments
 from hfsum.training.corpus import Corpus
@@ -28,7 +28,7 @@ from hfsum.training.settings import Training
 from hfsum.training.trainer import SummarizationTrainer
 
 _MOST_BATCH_TOKENS = 4096
-_WINDOW_SETTINGS = ("max_source_length", "max_target_length", "long_input")
+_WINDOW_SETTINGS = ("max_source_length", "max_target_length", "long_input", "section_markers")
 
 
 @dataclass
@@ -44,6 +44,11 @@ class Job:
     objective_settings: Mapping[str, Any] = field(default_factory=dict)
     most_steps: int | None = None
     """A limit on each stage that, unlike `max_steps`, never makes one longer."""
+    selector: Selector | None = None
+    """What fits a long document to the window; and `teacher`, if given, in training."""
+    teacher: Selector | None = None
+    in_pieces: bool = False
+    """Whether the rows are pieces of documents, of which one in an unknown script is skipped."""
 
     @property
     def keeps_checkpoints(self) -> bool:
@@ -81,11 +86,16 @@ class Job:
     def examples(self, processor: Processor, **chosen: Any) -> Examples:
         """The training tokens, at lengths that suit the data. It refuses what cannot be read."""
         chosen |= {name: getattr(self.settings, name) for name in _WINDOW_SETTINGS}
-        processor = fitted(processor, self.train.sample, **chosen)
+        if self.in_pieces:
+            self.train = _readable(self.train, processor)
+            self.validation = self.validation and _readable(self.validation, processor)
+        processor = fitted(processor, self.train.sample, selector=self.selector, **chosen)
         with PartialState().main_process_first():
             if self.validation is not None:
                 Examples(self.validation, replace(processor, long_input="truncate"))
-            examples = Examples(self.train, processor)
+            taught = replace(processor, selector=self.teacher or self.selector)
+            examples = Examples(self.train, taught, cached=self.selector is None)
+        examples.processor = processor
         _report_overflow(examples, processor)
         return examples
 
@@ -215,6 +225,13 @@ class _UsefulCheckpoints(TrainerCallback):
 
     def on_evaluate(self, args: Any, state: Any, control: Any, **_: Any) -> None:
         control.should_save |= args.load_best_model_at_end and state.global_step > 0
+
+
+def _readable(corpus: Any, processor: Processor) -> Any:
+    if all(map(processor.can_read, corpus)):
+        return corpus
+    log.warning("Skipping the pieces of documents that are in a script the model does not know.")
+    return Corpus(lambda: filter(processor.can_read, corpus), "the readable pieces")
 
 
 def _report_overflow(examples: Examples, processor: Processor) -> None:

@@ -17,6 +17,7 @@ class Labelled(Table):
             "tokens": pa.list_(pa.list_(pa.int32())),
             "features": pa.list_(pa.float32()),
             "target": pa.list_(pa.int32()),
+            "summary_tokens": pa.list_(pa.int32()),
             "source_size": pa.int64(),
             "sentences": pa.list_(pa.large_string()),
             "summary": pa.large_string(),
@@ -27,7 +28,8 @@ class Labelled(Table):
 
     def __getitem__(self, index: int) -> tuple[Sentences, np.ndarray]:
         features, labels = (self.table[n][index].values.to_numpy() for n in ("features", "target"))
-        return Sentences(self.table["tokens"][index].as_py(), features), labels
+        tokens, summary = (self.table[name][index].as_py() for name in ("tokens", "summary_tokens"))
+        return Sentences(tokens, features, summary), labels
 
     def texts(self, index: int) -> tuple[list[str], Document]:
         """Its sentences, and a Document with its summary and language."""
@@ -48,6 +50,7 @@ class Labelled(Table):
             [each.tokens for each in encoded],
             [each.features.tolist() for each in encoded],
             [self.processor.labels(document) for document in documents],
+            [self.processor.summary_tokens(document) for document in documents],
             [each.size for each in encoded],
             [[sentence.text for sentence in document.sentences] for document in documents],
             [document.summary.strip() for document in documents],

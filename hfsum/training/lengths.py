@@ -34,6 +34,11 @@ def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> P
     return replace(processor, **measured | chosen)
 
 
+def usual_length(processor: Processor, sample: Sequence[Document]) -> int:
+    """The tokens that hold most of the documents whole."""
+    return int(np.quantile(_lengths(processor, sample)[0], _USUAL_SHARE))
+
+
 def generation_settings(processor: Processor, sample: Sequence[Document]) -> dict[str, Any]:
     """What replaces the base model's settings, which were made for other summaries."""
     targets = processor.encode_summaries(sample[:300])
@@ -54,7 +59,7 @@ def extract_settings(
     kept = {name: value for name, value in saved.items() if name not in ("sentences", "words")}
     if given.keys() & {"sentences", "words"} or hasattr(model, "point"):
         return kept | dict(given)
-    if examples is None:
+    if examples is None or saved.get("words"):
         return saved | dict(given)
     return kept | {
         "sentences": max(1, round(examples.flat("target").sum() / len(examples))),

@@ -20,6 +20,9 @@ _REFINING_EXAMPLES = (2_000, 200_000)
 _REFINING_VALIDATIONS = 5
 
 
+GENERATING = ("likelihood", "self-critical", "rloo", "adversarial", "ranking")
+
+
 class Stage(NamedTuple):
     name: str
     run: Callable[[Job, Path | None, Path], None]
@@ -30,13 +33,7 @@ class Stage(NamedTuple):
 class Plan(Pretraining, Base):
     """A subclass lists its stages, and its fields are the method's own settings."""
 
-    objectives: ClassVar[Sequence[str]] = (
-        "likelihood",
-        "self-critical",
-        "rloo",
-        "adversarial",
-        "ranking",
-    )
+    objectives: ClassVar[Sequence[str]] = (*GENERATING, "gap-sentences")
     summarizing: ClassVar[Sequence[type]] = (Decoding,)
     """The settings of summarizing that can be given in training, and are saved."""
     unused: ClassVar[Sequence[str]] = ()

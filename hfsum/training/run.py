@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,24 +15,26 @@ from transformers import set_seed
 from hfsum.checkpoint.hub import check_can_push, push_as_told, repository_name
 from hfsum.errors import UserError, log, suggestion
 from hfsum.methods import DEFAULT_METHOD, find_method
-from hfsum.models.loading import load_config, method_of
+from hfsum.models.loading import load_any_config, load_config, load_tokenizer, method_of
 from hfsum.options import build, names, reject_unknown, typed
 from hfsum.summarize.settings import Reading
 from hfsum.training import arguments
 from hfsum.training.folder import RunFolder
+from hfsum.training.gaps import mask_of, with_gaps
 from hfsum.training.job import Job
-from hfsum.training.objectives import objective_settings
+from hfsum.training.objectives import OBJECTIVES, objective_settings
 from hfsum.training.recipe import read_recipe
 from hfsum.training.settings import (
     Base,
     Covering,
     Decaying,
+    Gapped,
     Pretraining,
     Recurrent,
     Topical,
     Training,
 )
-from hfsum.training.splits import read_corpora
+from hfsum.training.splits import read_corpora, summarized_by_labels
 
 _FOR_NEW_MODELS = (Recurrent, Covering, Decaying, Topical, Pretraining)
 _NO_EFFECT_ON_WEIGHTS = (
@@ -63,7 +66,11 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
             f"{method.name} cannot be trained by {settings.objective}. "
             f"{suggestion(settings.objective, kind.objectives)}"
         )
-    valid = valid | own if own else valid - names(Pretraining)
+    valid = (
+        valid | own
+        if OBJECTIVES[settings.objective].refines
+        else (valid | own) - names(Pretraining)
+    )
     subject = f"training {method.name} with the {settings.objective} objective"
     reject_unknown(values, (valid | arguments.NAMES) - set(kind.unused), subject)
     plan, given = build(kind, values), arguments.given_arguments(values)
@@ -79,7 +86,8 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
 
     if not (kind.needs_training_data or settings.train_file or settings.dataset):
         settings = replace(settings, train_file=settings.validation_file)
-    training, validation = read_corpora(settings, typed(Reading, values), kind.reads_labels)
+    prepare = _preparation(plan, settings, values)
+    training, validation = read_corpora(settings, typed(Reading, values), prepare)
     identity = {
         name: re.sub(r" at 0x\w+", "", str(value))  # a function's address differs in each run
         for name, value in values.items()
@@ -89,6 +97,8 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
     identity["the process count"] = os.environ.get("WORLD_SIZE", "1")
     resume = bool(settings.resume_from_checkpoint)
     folder = RunFolder(output, identity, settings.overwrite_output_dir, resume)
+    if method.runner or not method.needs_training:
+        folder.refuse_foreign_parts()
     job = Job(
         method.name,
         settings,
@@ -111,6 +121,16 @@ def train(recipe: str | PathLike[str] | None = None, **options: Any) -> Path:
         url = push_as_told(output, args, **{"public": True} if settings.public else {})
         log.info(f"Pushed to {url}.")
     return output
+
+
+def _preparation(plan: Any, settings: Training, values: Mapping[str, Any]) -> Any:
+    """What turns the documents that are read into the rows that are trained on."""
+    if settings.objective != "gap-sentences":
+        return partial(map, summarized_by_labels) if plan.reads_labels else iter
+    base = plan.model or getattr(plan, "usual_base", None)
+    mask = mask_of(base and load_tokenizer(base, load_any_config(base)))
+    characters = 4 * (settings.max_source_length or 512)
+    return partial(with_gaps, settings=build(Gapped, values), mask=mask, characters=characters)
 
 
 def _merge(recipe: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,8 @@ class Training:
     output_dir: str | None = option(None, "The folder for the finished model.")
     method: str | None = option(None, "What to train; see `hfsum methods`. seq2seq by default.")
     objective: str = option(
-        "likelihood", "likelihood, self-critical, rloo, adversarial, ranking or actor-critic."
+        "likelihood",
+        "likelihood, self-critical, rloo, adversarial, ranking, actor-critic or gap-sentences.",
     )
     train_file: str | None = option(None, "Documents with their summaries.")
     validation_file: str | None = option(None, "Documents on which to choose the best checkpoint.")
@@ -29,6 +30,7 @@ class Training:
     long_input: Literal["auto", "select", "truncate"] | None = option(
         None, "For text past the window: auto (the default), select or truncate."
     )
+    section_markers: bool | None = option(None, "Mark where each section begins, by its title.")
     batch_tokens: int | None = option(
         None, "Tokens per batch and process, unless per_device_train_batch_size is set.", minimum=1
     )
@@ -127,6 +129,77 @@ class InterSentence:
 @dataclass(frozen=True)
 class Decoder:
     decoder_layers: int | None = option(None, "bertsum-abs: 6 by default.", minimum=1)
+
+
+@dataclass(frozen=True)
+class Windowed:
+    attention_window: int | None = option(
+        None,
+        "led, lobart, hepos: the tokens around each that it reads; 1024 by default.",
+        minimum=2,
+    )
+
+
+@dataclass(frozen=True)
+class Strided(Windowed):
+    stride: int | None = option(
+        None, "hepos: a head reads one token in so many; 4 by default.", minimum=1
+    )
+
+
+@dataclass(frozen=True)
+class Blocked:
+    block_size: int | None = option(
+        None, "bigbird: the tokens in a block; 64 by default.", minimum=1
+    )
+    num_random_blocks: int | None = option(None, "bigbird: 3 by default.", minimum=1)
+
+
+@dataclass(frozen=True)
+class Segmented:
+    snippet_length: int | None = option(
+        None, "seal: source tokens in a snippet; 64 by default.", minimum=2
+    )
+    segment_length: int | None = option(
+        None, "seal: summary tokens in a segment; 32 by default.", minimum=2
+    )
+    attended_length: int | None = option(
+        None, "seal: tokens read for a segment; 512 by default.", minimum=2
+    )
+
+
+@dataclass(frozen=True)
+class Selecting:
+    selector: str | None = option(
+        None,
+        "hybrid, lobart, tlm: an extractor's checkpoint, or a method to train or use as it is.",
+    )
+
+
+@dataclass(frozen=True)
+class Prompted:
+    prompt: str | None = option(None, "causal, tlm: what to ask, around {document}.")
+
+
+@dataclass(frozen=True)
+class Gapped:
+    gap_ratio: float = option(
+        0.3, "gap-sentences: the share of sentences to mask.", minimum=0.01, maximum=0.9
+    )
+    gap_selection: Literal["principal", "sequential", "lead", "random"] = option(
+        "principal", "principal, sequential, lead or random."
+    )
+
+
+@dataclass(frozen=True)
+class Converting:
+    method: str = option("", "led, lobart, hepos or bigbird.")
+    model: str | None = option(None, "The BART or Pegasus checkpoint or Hub model.")
+    max_source_length: int | None = option(
+        None, "The tokens that it is to read; by default its paper's.", minimum=8, maximum=2**20
+    )
+    output_dir: str | None = option(None, "The folder for the result.")
+    overwrite_output_dir: bool = option(False, "Replace the model in output_dir.")
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,19 @@ from torch.distributed.fsdp import FSDPModule
 from transformers import PreTrainedModel
 from transformers.initialization import no_init_weights
 
+from hfsum.decoding.sparse import use_sparse_attention
+
 
 def base_of(model: Any) -> PreTrainedModel:
     return model.get_base_model() if isinstance(model, PeftModel) else model
+
+
+def ready_for_training(model: PreTrainedModel) -> None:
+    """Sparse attention, if it has any. Weights that get no gradient would stall other processes."""
+    use_sparse_attention(model)
+    if not getattr(model.config, "global_attention", True):
+        for name, weight in model.named_parameters():
+            weight.requires_grad &= "_global." not in name
 
 
 def snapshot(model: nn.Module, blueprint: Any, sharded: bool) -> PreTrainedModel:
@@ -41,4 +51,5 @@ def snapshot(model: nn.Module, blueprint: Any, sharded: bool) -> PreTrainedModel
         plain = plain.merge_and_unload()
     if plain.can_generate():
         plain.generation_config = copy.deepcopy(base.generation_config)
+    use_sparse_attention(plain)
     return plain.to(base.device).eval()

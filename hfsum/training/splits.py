@@ -1,6 +1,6 @@
 """The training and validation data that the settings name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import compress
@@ -15,9 +15,10 @@ from hfsum.training.settings import Training
 
 
 def read_corpora(
-    settings: Training, reading: Mapping[str, Any], labels: bool
+    settings: Training,
+    reading: Mapping[str, Any],
+    prepare: Callable[[Iterable[Document]], Iterable[Document]],
 ) -> tuple[Corpus, Corpus | None]:
-    """With `labels`, a row's labelled sentences stand in for a summary that it lacks."""
     dataset, config = settings.dataset, settings.dataset_config
     if bool(settings.train_file) == bool(dataset):
         raise UserError("Give the training data as either --train_file or --dataset.")
@@ -28,7 +29,7 @@ def read_corpora(
         else:
             read = partial(read_dataset, str(dataset), config, split, **reading)
         name = file or f"the {split} split of {dataset}"
-        return Corpus((lambda: map(_summarized, read())) if labels else read, name, **size)
+        return Corpus(lambda: prepare(read()), name, **size)
 
     split = settings.validation_split or "validation"
     if settings.validation_split and not (dataset or settings.validation_file):
@@ -44,7 +45,8 @@ def read_corpora(
     return training, Corpus.of(whole.sample, "the validation data")
 
 
-def _summarized(document: Document) -> Document:
+def summarized_by_labels(document: Document) -> Document:
+    """A row's labelled sentences stand in for a summary that it lacks."""
     if document.summary.strip() or not any(document.labels or ()):
         return document
     summary = "\n".join(each.text for each in compress(document.sentences, document.labels or ()))

@@ -36,7 +36,7 @@ from hfsum.training.objectives import Objective, find_objective
 from hfsum.training.objectives.base import Batch, Run
 from hfsum.training.progress import Progress
 from hfsum.training.schedules import EncoderSchedule
-from hfsum.training.snapshot import base_of, snapshot
+from hfsum.training.snapshot import base_of, ready_for_training, snapshot
 from hfsum.training.validation import validate
 
 _SEQ2SEQ_ARGUMENTS = {
@@ -87,7 +87,10 @@ class SummarizationTrainer(AtomicTrainer):
         args = args or TrainingArguments()
         base = base_of(model)
         _check_hardware(args, base.config)
+        ready_for_training(base)
         self.blueprint = model
+        if objective == "gap-sentences":
+            raise UserError("gap-sentences changes the data first. Run it with hfsum.train.")
         self.objective = find_objective(objective, args)
         self.batch_tokens, self.group_by_length = batch_tokens, group_by_length
         self.encoder_schedule = encoder_schedule
@@ -104,6 +107,8 @@ class SummarizationTrainer(AtomicTrainer):
                 "language": examples.corpus.sample[0].language,
             }
         if base.can_generate():
+            if (start := self.processor.start_token) is not None:
+                base.generation_config.decoder_start_token_id = start
             usual = generation_settings(self.processor, examples.corpus.sample) if examples else {}
             self.generation = overlay(usual, self.generation)
             Generation.resolve(base, self.processor, self.generation)  # fails now, not later
@@ -334,6 +339,8 @@ class SummarizationTrainer(AtomicTrainer):
 def _tokenized(model: Any, tokenizer: Any, rows: Any) -> tuple[Any, Any]:
     if isinstance(rows, Table):
         return rows.processor, rows
+    if hasattr(model, "parts"):
+        raise UserError("This checkpoint has several models in it. Train it with hfsum.train.")
     if tokenizer is not None:
         processor = processor_for(model.config, tokenizer)
     elif model.name_or_path:

@@ -9,8 +9,9 @@ from transformers import GenerationConfig
 
 from hfsum.decoding.engine import with_defaults
 from hfsum.decoding.search import Limits, search
+from hfsum.metrics.alignment import proxy_pairs
+from hfsum.models.extractors.labels import PointerProcessor
 from hfsum.models.extractors.pointer import PointerConfig, PointerExtractor
-from hfsum.models.extractors.proxies import PointerProcessor, proxy_pairs
 from hfsum.summarize.base import Summary
 from hfsum.summarize.rewrite import least_repetitive
 from hfsum.text.document import Document
@@ -22,8 +23,8 @@ from tests import tiny
 
 
 class FirstTwoWords:
-    def stream(self, documents, options):
-        return [(each, [Summary(" ".join(each.text.split()[:2]))]) for each in documents]
+    def pieces(self, documents, pieces, options):
+        return [[Summary(" ".join(each.text.split()[:2]))] for each in pieces[0]]
 
 
 def started(documents):

@@ -9,7 +9,7 @@ from transformers import PreTrainedConfig
 from hfsum.layers.transformer import TransformerLayer, sinusoids
 from hfsum.models.auto import registered
 from hfsum.models.bertsum.encoder import IntervalEncoder, heads_for
-from hfsum.models.extractors.base import SentenceScorer
+from hfsum.models.extractors.base import SentenceScorer, spread
 
 _TRAINED_WINDOWS = 8  # of one document in one step, so that a long one takes no more memory
 _CPU_TOKENS, _GPU_TOKENS = 1024, 16_384
@@ -53,7 +53,7 @@ class BertSumExt(SentenceScorer):
 
     def logits(self, present: Tensor, features: Tensor | None = None, **windows: Any) -> Tensor:
         vectors = self._sentence_vectors(**windows)
-        states = vectors.new_zeros(*present.shape, vectors.shape[1]).index_put((present,), vectors)
+        states = spread(vectors, present)
         states = states + sinusoids(present.shape[1], vectors.shape[1], states.device).to(
             states.dtype
         )

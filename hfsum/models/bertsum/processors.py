@@ -94,7 +94,9 @@ class BertSumAbsProcessor(Processor):
 def _bare(tokenizer: PreTrainedTokenizerBase, texts: list[str]) -> list[list[int]]:
     """A "[CLS]" in a user's text is text."""
     flags = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
-    return tokenizer(texts, return_attention_mask=False, **flags).input_ids if texts else []
+    rows = tokenizer(texts, return_attention_mask=False, **flags).input_ids if texts else []
+    marks = {tokenizer.cls_token_id, tokenizer.sep_token_id}  # a Unigram model finds them anyway
+    return [[token for token in row if token not in marks] for row in rows]
 
 
 def _wrapped(tokenizer: PreTrainedTokenizerBase, rows: Sequence[Sequence[int]]) -> list[list[int]]:

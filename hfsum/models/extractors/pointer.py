@@ -5,17 +5,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
-from transformers import initialization as init
 
 from hfsum.layers.lstm import LSTM, BiLSTM
 from hfsum.models.auto import registered
-from hfsum.models.extractors.base import ExtractorOutput
+from hfsum.models.extractors.base import ExtractorOutput, keep_signal_size, per_sentence, spread
 
 STOP = 0
 """Among the choices, which go on with the sentences from 1."""
 
 _WIDTHS = (3, 4, 5)
-_SENTENCES_AT_ONCE = 64
 _IMPOSSIBLE = -1e9
 
 
@@ -105,13 +103,8 @@ class PointerExtractor(PreTrainedModel):
         self, present: Tensor, input_ids: Tensor, attention_mask: Tensor, **_: Any
     ) -> tuple[Tensor, Tensor]:
         """The vectors of the stop and of each sentence, and which of them are not padding."""
-        lengths, order = attention_mask.sum(1).sort(stable=True)
-        groups = zip(
-            order.split(_SENTENCES_AT_ONCE), lengths.split(_SENTENCES_AT_ONCE), strict=True
-        )
-        parts = [self._convolved(input_ids[rows, : sizes[-1]], sizes) for rows, sizes in groups]
-        vectors = self.dropout(torch.cat(parts)[order.argsort()])
-        states = vectors.new_zeros(*present.shape, vectors.shape[1]).index_put((present,), vectors)
+        vectors = per_sentence(self._convolved, input_ids, attention_mask.bool())
+        states = spread(self.dropout(vectors), present)
         states = self.dropout(self.context(states, present)[0])
         memory = torch.cat([self.marks.weight[STOP].expand(len(states), 1, -1), states], 1)
         return memory, nn.functional.pad(present, (1, 0), value=True)
@@ -148,19 +141,13 @@ class PointerExtractor(PreTrainedModel):
             read = memory[rows, choices][:, None]
         return torch.stack(steps, 1), scores[:, 1:]
 
-    def _convolved(self, tokens: Tensor, lengths: Tensor) -> Tensor:
+    def _convolved(self, tokens: Tensor, filled: Tensor) -> Tensor:
         """Each filter's maximum over the sentence, which is taken to go on with zeros."""
-        inside = (torch.arange(tokens.shape[1], device=tokens.device) < lengths[:, None])[:, None]
+        inside = filled[:, None]
         vectors = self.dropout(self.embeddings(tokens)).mT * inside
         padded = nn.functional.pad(vectors, (0, max(_WIDTHS) - 1))
         maps = (each(padded)[..., : tokens.shape[1]] for each in self.convolutions)
         return torch.cat([(each * inside).max(-1).values.relu() for each in maps], -1)
 
     def _init_weights(self, module: nn.Module) -> None:
-        """Signals keep their size from layer to layer."""
-        for name, weight in module.named_parameters(recurse=False):
-            if name.startswith("bias"):
-                init.zeros_(weight)
-            else:
-                spread = 0.1 if isinstance(module, nn.Embedding) else weight[0].numel() ** -0.5
-                init.normal_(weight, std=spread)
+        keep_signal_size(module)

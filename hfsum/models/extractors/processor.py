@@ -22,6 +22,8 @@ class Sentences(NamedTuple):
     tokens: Sequence[Sequence[int]]
     features: np.ndarray
     """Flat, and empty for a model that reads none."""
+    summary: Sequence[int] = ()
+    """In training, for a model that also learns to write it."""
 
     @property
     def size(self) -> int:
@@ -71,6 +73,9 @@ class SentenceProcessor:
         chosen = GreedyOracle(texts, [document.summary], document.declared_language).search()
         return [int(index in chosen) for index in range(len(texts))]
 
+    def summary_tokens(self, document: Document) -> list[int]:
+        return []
+
     def collate(self, documents: Sequence[Sentences]) -> dict[str, Tensor]:
         counts = torch.tensor([len(document.tokens) for document in documents])
         present = torch.arange(int(counts.max())) < counts[:, None]
@@ -81,6 +86,8 @@ class SentenceProcessor:
         if len(documents[0].features):
             features = np.concatenate([document.features for document in documents])
             inputs["features"] = torch.from_numpy(features).view(-1, SURFACE_FEATURES)
+        if len(documents[0].summary):
+            inputs["summaries"] = pad([document.summary for document in documents], -100)[0]
         return inputs
 
     def rows(self, documents: Sequence[Sentences]) -> tuple[list[Sequence[int]], list[int]]:

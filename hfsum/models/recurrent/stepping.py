@@ -27,9 +27,11 @@ class SteppedRecurrent:
         self.output = nn.Sequential(output)
         pack(self.output, precision, streamed=True)
 
-    def cache_bytes(self, source_tokens: int, summary_tokens: int) -> int:
+    def cache_bytes(self, source_tokens: int, summary_tokens: int, width: int) -> int:
         config = self.model.config
-        values = 4 * config.hidden_size * source_tokens + config.decoder_size * summary_tokens
+        values = (
+            4 * config.hidden_size * source_tokens + config.decoder_size * width * summary_tokens
+        )
         return 4 * values
 
     def start(

@@ -10,7 +10,7 @@ from hfsum.options import names
 from hfsum.training.objectives.actor_critic import ActorCritic
 from hfsum.training.objectives.adversarial import Adversarial
 from hfsum.training.objectives.base import Objective
-from hfsum.training.objectives.likelihood import Likelihood
+from hfsum.training.objectives.likelihood import GapSentences, Likelihood
 from hfsum.training.objectives.ranking import Ranking
 from hfsum.training.objectives.reinforce import Rloo, SelfCritical
 
@@ -23,6 +23,7 @@ OBJECTIVES: dict[str, type[Objective]] = {
     "adversarial": Adversarial,
     "ranking": Ranking,
     "actor-critic": ActorCritic,
+    "gap-sentences": GapSentences,
 }
 
 
@@ -41,6 +42,6 @@ def find_objective(
     if isinstance(objective, Objective):
         return objective
     own = objective_settings(objective)
-    if objective == "likelihood":
+    if not OBJECTIVES[objective].refines:
         return Likelihood(args.label_smoothing_factor)
     return OBJECTIVES[objective](**{k: v for k, v in (values or {}).items() if k in own})

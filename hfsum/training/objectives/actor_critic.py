@@ -8,13 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from hfsum.errors import UserError
+from hfsum.metrics.alignment import summary_sentences
 from hfsum.metrics.scorer import Scorer
 from hfsum.models.extractors.pointer import STOP
-from hfsum.models.extractors.proxies import summary_sentences
 from hfsum.options import build, names, reject_unknown
 from hfsum.summarize.base import Summarizer
-from hfsum.summarize.rewrite import Rewriter, by_itself
-from hfsum.text.document import Document, Sentence
+from hfsum.summarize.rewrite import Rewriter
+from hfsum.text.document import Document
 from hfsum.training.batching import IGNORED, real_rows
 from hfsum.training.objectives.base import Batch, Loss, Objective, Run
 from hfsum.training.objectives.likelihood import Likelihood
@@ -109,10 +109,8 @@ class ActorCritic(Objective):
         if len(self._rewrites) > _MOST_REMEMBERED:
             self._rewrites.clear()
         new = {text: document for text, document in sentences if text not in self._rewrites}
-        alone = [
-            by_itself(document, Sentence(text, 0, len(text))) for text, document in new.items()
-        ]
-        for text, (_, (summary,)) in zip(new, self.rewriter.stream(alone, _GREEDY), strict=True):
+        alone = [Document(text, declared_language=each.language) for text, each in new.items()]
+        for text, (summary,) in zip(new, self.rewriter.pieces([], [alone], _GREEDY), strict=True):
             self._rewrites[text] = summary.text
 
 

@@ -5,7 +5,7 @@ Summaries are token tensors of (documents, width, steps), with -100 after the en
 
 import copy
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -94,7 +94,8 @@ def score(
     start = with_defaults(plain.generation_config).decoder_start_token_id
     shifted = shift_tokens_right(labels, plain.config.pad_token_id, start)
     inputs = {name: value.repeat_interleave(width, 0) for name, value in inputs.items()}
-    with _encoding_once(plain.get_encoder(), width):
+    has_encoder = plain.config.is_encoder_decoder
+    with _encoding_once(plain.get_encoder(), width) if has_encoder else nullcontext():
         table = logits_at(present, model, inputs | {"decoder_input_ids": shifted}).log_softmax(-1)
     chosen = table.gather(1, labels[present][:, None])[:, 0]
     blank = chosen.new_zeros(summaries.shape)

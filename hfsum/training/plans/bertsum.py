@@ -77,7 +77,12 @@ class _BertSumPlan(TwoRates, Plan):
 class BertSumExtPlan(InterSentence, _BertSumPlan):
     objectives: ClassVar = ("likelihood",)
     summarizing: ClassVar = (Selection,)
-    unused: ClassVar = ("max_target_length", "long_input", "label_smoothing_factor")
+    unused: ClassVar = (
+        "max_target_length",
+        "long_input",
+        "section_markers",
+        "label_smoothing_factor",
+    )
     reads_labels = True
 
     def built(self, bert: Any, tokenizer: Any) -> BertSumExt:

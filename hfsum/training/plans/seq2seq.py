@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from peft import LoraConfig, get_peft_model
@@ -12,6 +12,7 @@ from hfsum.decoding.transformer import MODEL_TYPES
 from hfsum.errors import UserError
 from hfsum.models.loading import load_model, load_processor
 from hfsum.training.job import Job
+from hfsum.training.objectives import Objective
 from hfsum.training.plan import Plan, Stage
 from hfsum.training.settings import DEFAULT_BASE, Pretrained
 
@@ -20,6 +21,8 @@ _LORA_RANK = 16
 
 @dataclass(frozen=True)
 class Seq2SeqPlan(Pretrained, Plan):
+    usual_base: ClassVar = DEFAULT_BASE
+
     def __post_init__(self) -> None:
         if self.lora_rank and not self.lora:
             raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
@@ -28,11 +31,12 @@ class Seq2SeqPlan(Pretrained, Plan):
         return [Stage("fine-tuning", self.train)]
 
     def train(self, job: Job, previous: Path | None, folder: Path) -> None:
-        name = str(previous or self.model or DEFAULT_BASE)
-        config = job.load_config(name)
-        if job.objective_settings.get("rollouts") and config.model_type not in MODEL_TYPES:
+        name = str(previous or self.model or self.usual_base)
+        config = self.base_config(job, name)
+        searched = config.model_type in MODEL_TYPES or not config.is_encoder_decoder
+        if job.objective_settings.get("rollouts") and not searched:
             raise UserError(f"Rollouts do not run on {config.model_type} models. Leave them out.")
-        examples = job.examples(load_processor(name, config), prefix=self.prefix)
+        examples = job.examples(load_processor(name, config), **self.processing())
         model = load_model(name, config, torch.float32)
         if self.lora:
             rank = self.lora_rank or _LORA_RANK
@@ -43,19 +47,32 @@ class Seq2SeqPlan(Pretrained, Plan):
             examples,
             folder,
             batch_size=8,
-            learning_rate=self._learning_rate(config) / (10 if job.refines else 1),
-            num_train_epochs=_epochs(len(job.train)),
+            objective=self.objective(job),
+            learning_rate=learning_rate(config, self.lora) / (10 if job.refines else 1),
+            num_train_epochs=epochs(len(job.train)),
         )
 
-    def _learning_rate(self, config: Any) -> float:
-        """T5's weights are about ten times the size of BART's, and so are its steps."""
-        width = getattr(config, "hidden_size", 0)
-        if "t5" in config.model_type:
-            return 1e-3 if self.lora or width <= 512 else 3e-4
-        if self.lora:
-            return 3e-4
-        return 3e-5 if width >= 1024 else 5e-5
+    def base_config(self, job: Job, name: str) -> Any:
+        return job.load_config(name)
+
+    def processing(self) -> dict[str, Any]:
+        """Its own values of the processor's fields."""
+        return {"prefix": self.prefix}
+
+    def objective(self, job: Job) -> Objective | None:
+        """One of its own, in place of the job's."""
+        return None
 
 
-def _epochs(examples: int) -> int:
+def learning_rate(config: Any, lora: bool = False) -> float:
+    """T5's weights are about ten times the size of BART's, and so are its steps."""
+    width = getattr(config, "hidden_size", 0)
+    if "t5" in config.model_type:
+        return 1e-3 if lora or width <= 512 else 3e-4
+    if lora:
+        return 3e-4
+    return 3e-5 if width >= 1024 else 5e-5
+
+
+def epochs(examples: int) -> int:
     return 5 if examples < 500 else 3 if examples < 100_000 else 2

@@ -39,7 +39,14 @@ _APPLYING = (
 class TuningPlan(Plan):
     objectives: ClassVar = ("likelihood",)
     unused: ClassVar = (
-        *("max_source_length", "max_target_length", "long_input", "batch_tokens", "precision"),
+        *(
+            "max_source_length",
+            "max_target_length",
+            "long_input",
+            "section_markers",
+            "batch_tokens",
+            "precision",
+        ),
         *(name for name in arguments.NAMES if not name.startswith(_APPLYING)),
     )
     reads_labels = True
@@ -60,16 +67,20 @@ class TuningPlan(Plan):
         if self.model:
             earlier = load_model(self.model, job.load_config(self.model))
             given, start = earlier.parts | given, recorded(earlier.config)["options"]
+        if start.get("words") and "sentences" not in given:
+            given.setdefault("words", start["words"])
         named = [name for name in SCORERS if name in given]
         if any(callable(given[name]) for name in named):
             raise UserError("A function cannot be saved in a checkpoint. Name a model instead.")
         placed = {"device": "cpu"} if named and job.on_cpu else {}
-        ranker, _ = RankingExtractor(method, given | placed).settings({})
+        extractor = RankingExtractor(method, given | placed)
+        ranker, _ = extractor.settings({})
         remembering = {name: _remembering(getattr(ranker, name)) for name in named}
 
         sample = (job.validation or job.train).sample
         before = accumulate((len(document.text) for document in sample), initial=0)
         documents = [d for d, size in zip(sample, before, strict=False) if size < _MOST_CHARACTERS]
+        extractor.check(documents)
         kind = "validation" if job.validation else "given"
         log.info(f"Tuning {method.name} on {len(documents):,} {kind} documents.")
         quiet, most = job.arguments.get("disable_tqdm"), job.arguments.get("max_steps", -1)

@@ -1,0 +1,1 @@
+"""Generators for long documents, and how to make them from short ones."""

@@ -1,0 +1,41 @@
+"""Lets any extractor choose what a generator reads of a long document."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+
+from hfsum.errors import UserError
+from hfsum.summarize.extractive import Extractor
+from hfsum.summarize.loading import load, option_names
+from hfsum.text.document import Document
+
+
+@dataclass(frozen=True)
+class ExtractingSelector:
+    """A `Selector` for a processor. The model is loaded when it is first needed."""
+
+    name: str | PathLike[str]
+    device: str
+
+    @cached_property
+    def extractor(self) -> Extractor:
+        check_selector(self.name)
+        placed = {"device": self.device} if "device" in option_names(self.name) else {}
+        return load(self.name, **placed)  # type: ignore[return-value]
+
+    def __call__(self, documents: Sequence[Document], window: int) -> list[list[int]]:
+        """A word takes at least a token, so an extract of `window` words is enough to fill it."""
+        ranker, selection = self.extractor.settings({"words": window})
+        orders = []
+        for document, extract in zip(documents, ranker.extracts(documents, selection), strict=True):
+            indices = {sentence.start: index for index, sentence in enumerate(document.sentences)}
+            orders.append(
+                [indices[s.start] for s in sorted(extract, key=lambda s: -(s.score or 0))]
+            )
+        return orders
+
+
+def check_selector(name: str | PathLike[str]) -> None:
+    if "words" not in option_names(name):
+        raise UserError(f"The selector {name} writes text. Name an extractor, such as hiporank.")

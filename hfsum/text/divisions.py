@@ -1,0 +1,53 @@
+"""A document's main parts, as DANCER (Gidiotis & Tsoumakas 2020) divides it."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from hfsum.text.document import Document, Sentence
+
+_KINDS = {
+    "introduction": r"\b(introduction|cases?\b|aims?\b|background)|引言|绪论|背景",
+    "conclusion": r"\b(discussion|conclu)|讨论|结论|总结",
+    "results": r"\b(result|experiment|evaluation)|结果|实验",
+    "methods": r"\b(method|technique|approach)|方法",
+}
+_PART_CHARACTERS = 2500
+
+
+def divisions(document: Document) -> list[list[Sentence]]:
+    """The sentences under each kind of heading or, with fewer than two kinds, equal parts."""
+    by_kind: dict[str, list[Sentence]] = {}
+    for span in document.section_ranges if document.sections else ():
+        sentences = document.sentences[span.start : span.stop]
+        title = document.sections[sentences[0].section].title
+        if kind := next((k for k, words in _KINDS.items() if re.search(words, title, re.I)), None):
+            by_kind.setdefault(kind, []).extend(sentences)
+    if len(by_kind) > 1:
+        return list(by_kind.values())
+    return equal_parts(document, min(len(_KINDS), math.ceil(len(document.text) / _PART_CHARACTERS)))
+
+
+def equal_parts(document: Document, count: int) -> list[list[Sentence]]:
+    size = len(document.text)
+    return [list(run) for _, run in groupby(document.sentences, lambda s: s.start * count // size)]
+
+
+def excerpt(document: Document, sentences: Sequence[Sentence], summary: str = "") -> Document:
+    """Some sentences as a document of their own."""
+    return Document(
+        running_text(document, sentences),
+        summary=summary,
+        references=(summary,) if summary else (),
+        declared_language=document.language,
+        origin=document.origin,
+    )
+
+
+def running_text(document: Document, sentences: Sequence[Sentence]) -> str:
+    """With a space wherever the document has one, or a line break, after a sentence."""
+    spaced = (
+        each.text + document.text[each.end : each.end + 1].isspace() * " " for each in sentences
+    )
+    return "".join(spaced).strip()
