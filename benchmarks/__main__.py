@@ -4,11 +4,11 @@ import argparse
 import os
 from itertools import islice
 
-from benchmarks import extractive, generation, pointer, reinforcement, scaling, training
+from benchmarks import attention, extractive, generation, pointer, reinforcement, scaling, training
 from benchmarks.data import read_rows
 from benchmarks.harness import in_new_process, processor_name
 
-_JOBS = ("generation", "training", "scaling", "pointer", "reinforcement", "extractive")
+_JOBS = ("generation", "training", "scaling", "pointer", "reinforcement", "extractive", "attention")
 _ORDINARY_WORDS = range(350, 800)
 
 
@@ -53,6 +53,8 @@ def main() -> None:
         reinforcement.run(args.model, rows, args.count or 8, args.rounds)
     if "extractive" in jobs:
         extractive.run(rows[: args.count or 20], args.rounds)
+    if "attention" in jobs:
+        attention.run(args.rounds)
 
 
 if __name__ == "__main__":

@@ -91,10 +91,10 @@ def _timed(prepare: Callable[..., Job], setting: Mapping[str, Any]) -> tuple[flo
     job = prepare(**setting)
     start = perf_counter()
     output = job()
-    return perf_counter() - start, _peak_gb(), output
+    return perf_counter() - start, peak_gb(), output
 
 
-def _peak_gb() -> float:
+def peak_gb() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
         1e9 if sys.platform == "darwin" else 1e6
     )

@@ -40,7 +40,11 @@ def model(kind="t5", dropout=0.0, spread=1.0, **settings):
         sizes["task_specific_params"] = {"summarization": {"prefix": "summarize: "}}
     else:
         sizes = {"dropout": dropout, "init_std": 0.02 * spread**3, "bos_token_id": 3}
-        sizes |= {"attention_window": 4} if kind == "led" else {"max_position_embeddings": 256}
+        sizes |= (
+            {"attention_window": 4}
+            if kind in ("led", "hfsum-hepos")
+            else {"max_position_embeddings": 256}
+        )
         for side in ("encoder", "decoder"):
             sizes |= {f"{side}_layers": 2, f"{side}_attention_heads": 4, f"{side}_ffn_dim": 48}
         if kind == "marian":

@@ -37,12 +37,13 @@ class LedEncoder(led.LEDEncoder):
 
     def forward(
         self,
-        input_ids: Tensor,
+        input_ids: Tensor | None = None,
         attention_mask: Tensor | None = None,
         global_attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
         **_: Any,
     ) -> Any:
-        present = _present(input_ids, attention_mask)
+        states, present = _embedded(self, input_ids, attention_mask, inputs_embeds)
         if global_attention_mask is None:
             global_attention_mask = torch.zeros_like(present)
             global_attention_mask[:, 0] = getattr(self.config, "global_attention", True)
@@ -50,7 +51,6 @@ class LedEncoder(led.LEDEncoder):
         windows = self.config.attention_window
         layouts = {size: window_layout(present, size // 2, is_global) for size in set(windows)}
 
-        states = self.embed_tokens(input_ids) + self.embed_positions(input_ids.shape)
         states = dropout(self.layernorm_embedding(states), self.dropout, self.training)
         columns = is_global.any(0).nonzero()[:, 0]
         for layer, size in zip(self.layers, windows, strict=True):
@@ -85,10 +85,15 @@ class LedAttention(led.LEDEncoderSelfAttention):
 class BigBirdEncoder(bigbird.BigBirdPegasusEncoder):
     """A short input gets full attention, as in the stock one, but for that call alone."""
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor | None = None, **_: Any) -> Any:
-        config, length = self.config, input_ids.shape[1]
-        present = _present(input_ids, attention_mask)
-        states = self.embed_tokens(input_ids) + self.embed_positions(input_ids.shape)
+    def forward(
+        self,
+        input_ids: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        inputs_embeds: Tensor | None = None,
+        **_: Any,
+    ) -> Any:
+        states, present = _embedded(self, input_ids, attention_mask, inputs_embeds)
+        config, length = self.config, states.shape[1]
         states = dropout(states, self.dropout, self.training)
         short = length <= (5 + 2 * config.num_random_blocks) * config.block_size
         sparse = config.attention_type == "block_sparse" and not short
@@ -161,8 +166,11 @@ def _random_blocks(
     return torch.tensor(np.stack(plans)[:, : length // size - 2], dtype=torch.long)
 
 
-def _present(tokens: Tensor, mask: Tensor | None) -> Tensor:
-    return torch.ones_like(tokens, dtype=torch.bool) if mask is None else mask.bool()
+def _embedded(encoder: Any, tokens: Any, mask: Any, vectors: Any) -> tuple[Tensor, Tensor]:
+    """The vectors with their positions, and which of them are not padding."""
+    vectors = encoder.embed_tokens(tokens) if vectors is None else vectors
+    present = (torch.ones_like(vectors[..., 0]) if mask is None else mask).bool()
+    return vectors + encoder.embed_positions(present.shape), present
 
 
 def _dropped(encoder: Any) -> bool:

@@ -16,7 +16,6 @@ from transformers.modeling_outputs import BaseModelOutput
 from transformers.models.bart.modeling_bart import BartAttention
 from transformers.models.led.modeling_led import (
     LEDDecoderAttention,
-    LEDDecoderLayer,
     LEDLearnedPositionalEmbedding,
 )
 
@@ -59,7 +58,7 @@ class SteppedTransformer:
         for module in decoder.modules():
             if type(module) is LEDDecoderAttention:
                 module.__class__ = _LedAttention
-            if isinstance(module, LEDDecoderLayer):
+            if hasattr(module, "encoder_attn"):  # LED and BigBird do not say which is which
                 module.self_attn.is_causal, module.encoder_attn.is_causal = True, False
         attentions = [module for module in decoder.modules() if hasattr(module, "is_causal")]
         crossing = [attention for attention in attentions if not attention.is_causal]

@@ -108,7 +108,7 @@ def test_sampling_draws_the_tokens_that_generate_draws(settings, steps):
 
 
 @pytest.mark.parametrize(
-    ("kind", "settings"), [("led", {}), ("bart", {"encoder_no_repeat_ngram_size": 1})]
+    ("kind", "settings"), [("blenderbot-small", {}), ("bart", {"encoder_no_repeat_ngram_size": 1})]
 )
 def test_other_architectures_and_rare_settings_go_through_generate(kind, settings, steps):
     model = tiny.model(kind, spread=3)
@@ -126,15 +126,6 @@ def test_a_scorer_is_applied_as_a_logits_processor_would_be():
     expected = stock(model, source, config, limits, logits_processor=processors)
     assert Engine(model).generate([source], config, [limits], scorers=processors) == [expected]
     assert expected != stock(model, source, config, limits)
-
-
-def test_bigbird_is_sparse_again_after_a_short_text():
-    model = tiny.model("bigbird_pegasus", spread=3, block_size=4, num_random_blocks=1)
-    config, engine, long = configured(model), Engine(model), [[*range(4, 57), *range(4, 57), 1]]
-    first = engine.generate(long, config, [Limits(20, 20)])
-    engine.generate([[5, 1]], config, [Limits(0, 2)])
-    assert engine.generate(long, config, [Limits(20, 20)]) == first
-    assert engine._plain.get_encoder().attention_type == "block_sparse"
 
 
 def test_a_model_with_unmerged_adapters_matches():

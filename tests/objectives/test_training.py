@@ -101,12 +101,10 @@ def test_a_transformer_trains_and_stays_a_plain_model(train, trained, variant, h
 
 
 def test_a_model_outside_our_search_samples_through_generate(train, tmp_path):
-    led = tiny.save(tmp_path / "led", tiny.model("led"))
-    options = {"model": led, "pretrain_steps": 0, "likelihood_weight": 0, "rewards": "length"}
-    folder = train(objective="self-critical", **options)
-    assert not tiny.weights(folder)["led.shared.weight"].equal(
-        tiny.weights(led)["led.shared.weight"]
-    )
+    other = tiny.save(tmp_path / "other", tiny.model("blenderbot-small"))
+    options = {"model": other, "pretrain_steps": 0, "likelihood_weight": 0, "rewards": "length"}
+    folder, name = train(objective="self-critical", **options), "model.shared.weight"
+    assert not tiny.weights(folder)[name].equal(tiny.weights(other)[name])
 
 
 def test_accumulation_does_not_change_the_ranking_gradient(train):
