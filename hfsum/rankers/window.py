@@ -5,34 +5,43 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
+from hfsum.rankers.centroid import Centroid
+from hfsum.rankers.hiporank import HipoRank
 from hfsum.rankers.pacsum import PacSum
-from hfsum.rankers.selection import by_rank, fill
+from hfsum.rankers.selection import USUAL_FRAGMENTS, Selection, by_rank, fill
 from hfsum.text.document import Document
 
 _MOST_STRETCHES = 6
+_LONGEST_SECTION = 2000  # sentences; past that the headings say little, and HipoRank gets slow
 
 
 def fitting(
     document: Document, costs: Sequence[int], window: int, order: Sequence[int] | None = None
 ) -> list[int]:
     """The sentences whose token `costs` fit, in source order, taken in `order` if it is given."""
-    blocks = order is None and sum(costs) > 2 * window
-    order = _spread(document, costs, window) if order is None else order
-    return sorted(fill(document, order, costs, window, block_trigrams=blocks, top_up=True))
+    stretches = min(_MOST_STRETCHES, math.ceil(sum(costs) / window / 2))
+    if order is not None or stretches < 2:
+        order = by_rank(PacSum().scores(document)) if order is None else order
+        return sorted(fill(document, order, costs, window, block_trigrams=False, top_up=True))
+
+    selection, sections = Selection(fragments=USUAL_FRAGMENTS), document.section_ranges
+    if len(sections) > 1 and max(map(len, sections)) <= _LONGEST_SECTION:
+        order = selection.ranked(document, HipoRank().scores(document))
+    else:
+        ranked = selection.ranked(document, Centroid(position_weight=0).scores(document))
+        order = _in_turns(ranked, costs, stretches)
+    short = selection.too_short(document)
+    taken = fill(document, order, costs, window, block_trigrams=True, top_up=True, blocked=short)
+    return sorted(taken)
 
 
-def _spread(document: Document, costs: Sequence[int], window: int) -> list[int]:
-    """The most central sentences of each stretch of the text, in turn.
-
-    The stretches share the window equally, so that the end is heard however strong the opening.
-    """
+def _in_turns(ranked: Sequence[int], costs: Sequence[int], stretches: int) -> list[int]:
+    """Equal stretches of the text share the window, so that its end is heard as its opening is."""
     total = sum(costs)
-    stretches = min(_MOST_STRETCHES, math.ceil(total / window / 2))
-    stretch_of = [start * stretches // max(1, total) for start in accumulate(costs, initial=0)]
-
+    stretch_of = [start * stretches // total for start in accumulate(costs, initial=0)]
     spent: Counter[int] = Counter()
     turn = {}
-    for index in by_rank(PacSum().scores(document)):
+    for index in ranked:
         turn[index] = spent[stretch_of[index]]
         spent[stretch_of[index]] += costs[index]
     return sorted(turn, key=turn.__getitem__)
