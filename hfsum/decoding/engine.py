@@ -70,10 +70,8 @@ class Engine:
                 "sibling_penalty cannot work with this model and these settings. Give 0."
             )
         if not ours and not self.model.config.is_encoder_decoder:
-            raise UserError(
-                "A causal model takes greedy search, beams or sampling, and only these settings: "
-                f"{', '.join(sorted(SETTINGS))}."
-            )
+            cause = min([*stock_arguments, *_unsupported(config)], default="do_sample with beams")
+            raise UserError(f"{cause} does not work with a causal model. Leave it out.")
         if ours:
             batches = runs(
                 order, lambda i: batch_size or self._fitting(len(sources[i]), config, limits[i])
@@ -153,13 +151,7 @@ class Engine:
             return False
         if config.do_sample and config.num_beams > 1:
             return False
-        defaults = vars(with_defaults(GenerationConfig()))
-        return all(
-            name in SETTINGS or name.startswith("_") or value == default or not (value or default)
-            for name, default in defaults.items()
-            for value in [getattr(config, name, None)]
-            if name != "transformers_version"
-        )
+        return not _unsupported(config)
 
     def _fitting(
         self, source_tokens: int, config: GenerationConfig, limits: Limits, more: int = 1
@@ -182,8 +174,8 @@ class Engine:
         arguments: dict[str, Any],
     ) -> list[Hypotheses]:
         config = copy.deepcopy(config)
-        config.min_new_tokens = config.max_new_tokens = None
-        config.min_length, config.max_length = limits.shortest + 1, limits.longest + 1
+        config.min_length = config.max_length = None
+        config.min_new_tokens, config.max_new_tokens = limits
         config.return_dict_in_generate = False
         tokens, present = pad(sources, self.model.config.pad_token_id, self.model.device)
         rows = self._plain.generate(
@@ -197,6 +189,20 @@ class Engine:
         for row in rows:
             del row[next((i + 1 for i, token in enumerate(row) if token in ends), len(row)) :]
         return [rows[start : start + each] for start in range(0, len(rows), each)]
+
+
+def _unsupported(config: GenerationConfig) -> list[str]:
+    """The settings that differ from their defaults, and that our search does not know."""
+    ignored = ("_", "transformers_version", "cache_implementation")
+    return [
+        name
+        for name, default in vars(with_defaults(GenerationConfig())).items()
+        for value in [getattr(config, name, None)]
+        if name not in SETTINGS
+        and not name.startswith(ignored)
+        and value != default
+        and (value or default)
+    ]
 
 
 def _with_equal_limits(

@@ -3,10 +3,12 @@
 import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from typing import Any
 
 import torch
 from torch import nn
+from transformers.pytorch_utils import Conv1D
 
 from hfsum.decoding.linear import PackedLinear, Precision
 from hfsum.decoding.sparse import use_sparse_attention
@@ -35,10 +37,12 @@ def pack(module: nn.Module, precision: Precision | None, streamed: bool) -> None
         (parent, name, child)
         for parent in module.modules()
         for name, child in parent.named_children()
-        if type(child) is nn.Linear and child.weight.device.type == "cpu"
+        if type(child) in (nn.Linear, Conv1D) and child.weight.device.type == "cpu"
     ]
 
-    def replace(parent: nn.Module, name: str, linear: nn.Linear) -> None:
+    def replace(parent: nn.Module, name: str, linear: Any) -> None:
+        if isinstance(linear, Conv1D):  # GPT-2's linear layer, whose weight is transposed
+            linear = SimpleNamespace(weight=linear.weight.T.contiguous(), bias=linear.bias)
         setattr(parent, name, PackedLinear(linear, precision or "fp32", streamed))
 
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing one layer is serial
@@ -83,7 +87,12 @@ def _copy(module: nn.Module, dtype: torch.dtype | None, cast: dict[int, torch.Te
     state.pop("forward", None)  # accelerate's wrapper, which is bound to the original
     state["training"] = False
     for kind in ("_parameters", "_buffers"):
-        state[kind] = {name: convert(tensor) for name, tensor in state[kind].items()}
+        state[kind] = {
+            name: tensor
+            if name.endswith("inv_freq")
+            else convert(tensor)  # rotary angles need fp32
+            for name, tensor in state[kind].items()
+        }
     state["_modules"] = {
         name: None if child is None else _copy(child, dtype, cast)
         for name, child in module._modules.items()

@@ -10,7 +10,7 @@ from transformers import PreTrainedTokenizerBase
 from transformers.models.auto import modeling_auto
 
 from hfsum.errors import UserError
-from hfsum.models.processor import Processor
+from hfsum.models.processor import Processor, Source
 from hfsum.rankers.window import fitting
 from hfsum.text.document import Document
 
@@ -26,7 +26,8 @@ def is_causal(config: Any) -> bool:
     """BERT has a class with a causal head too, but was not trained to write."""
     kind, masked = config.model_type, modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES
     writes = kind in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES and kind not in masked
-    return writes and not config.is_encoder_decoder
+    attends = hasattr(config.get_text_config(), "num_attention_heads")
+    return writes and attends and not config.is_encoder_decoder
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,14 @@ class CausalProcessor(Processor):
         extracts = fitting(document, costs, self.window // 2, order)
         room = self.window - sum(costs[i] for i in extracts) - len(self._plain([_EXTRACTS])[0])
         opening = range(len(list(takewhile(room.__ge__, accumulate(costs)))))
+        if not extracts:
+            return super().fitted_text(document, order)
         return self.text_of(document, opening) + _EXTRACTS + self.text_of(document, extracts)
+
+    def text_read(self, source: Source) -> str:
+        """What its tokens hold of the document."""
+        head, tail = self._frame
+        return self.decode(source.tokens[len(head) : len(source.tokens) - len(tail) + 1], source)
 
     @property
     def _space(self) -> str:

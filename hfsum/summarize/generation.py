@@ -24,6 +24,7 @@ SETTINGS = names(Decoding) | {
 
 _DEFAULTS = {"num_beams": 4, "max_new_tokens": 256}  # as in the pipeline of transformers 4
 _CAUSAL_DEFAULTS = {"num_beams": 1, "max_new_tokens": 256, "no_repeat_ngram_size": 4}
+_LEAST_ROOM = 16
 _REMOVED = {"num_beam_groups": 1, "penalty_alpha": 0, "force_words_ids": [], "constraints": []}
 _SAMPLING = ("temperature", "top_k", "top_p", "min_p", "typical_p")
 
@@ -80,6 +81,9 @@ class Generation:
         settings = overlay(checkpoint_settings(model), asked)
         if processor.start_token is not None:
             settings["decoder_start_token_id"] = processor.start_token
+            if asked.get("num_beams", 1) > 1:  # chat models are often saved to sample
+                settings["do_sample"] = asked.get("do_sample", False)
+            _check_room(asked, processor)
         table = model.get_output_embeddings() or model.get_input_embeddings()
         _check_values(asked, settings, len(table.weight))
         _check_recurrent(asked, settings, model.config)
@@ -123,6 +127,17 @@ def _check_values(asked: Mapping[str, Any], settings: Mapping[str, Any], vocabul
     for name, value in asked.items():
         if name.endswith(("_id", "_ids", "suppress_tokens")) and not _are_tokens(value, vocabulary):
             raise UserError(f"{name} is {value!r}. Give token ids, from 0 to {vocabulary - 1}.")
+
+
+def _check_room(asked: Mapping[str, Any], processor: Processor) -> None:
+    """A causal model's summary has what the source leaves of its context."""
+    room = processor.target_limit or 0
+    wanted = max(_tokens(asked, "max") or _LEAST_ROOM, _tokens(asked, "min") or 0)
+    if wanted > room:
+        raise UserError(
+            f"max_source_length is {processor.max_source_length}, which leaves room in the model's "
+            f"context for {room} new tokens and not {wanted}. Lower it."
+        )
 
 
 def _check_recurrent(asked: Mapping[str, Any], settings: Mapping[str, Any], config: Any) -> None:

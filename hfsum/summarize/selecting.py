@@ -1,10 +1,13 @@
 """Lets any extractor choose what a generator reads of a long document."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 
+from hfsum.checkpoint.format import model_files
 from hfsum.errors import UserError
 from hfsum.summarize.extractive import Extractor
 from hfsum.summarize.loading import load, option_names
@@ -24,6 +27,14 @@ class ExtractingSelector:
         placed = {"device": self.device} if "device" in option_names(self.name) else {}
         return load(self.name, **placed)  # type: ignore[return-value]
 
+    @property
+    def identity(self) -> str:
+        """What changes when its choices may have."""
+        digest = hashlib.sha256()
+        for path in model_files(Path(self.name)):
+            digest.update(path.read_bytes())
+        return f"{Path(self.name).name} {digest.hexdigest()}"
+
     def __call__(self, documents: Sequence[Document], window: int) -> list[list[int]]:
         """A word takes at least a token, so an extract of `window` words is enough to fill it."""
         ranker, selection = self.extractor.settings({"words": window})
@@ -37,5 +48,7 @@ class ExtractingSelector:
 
 
 def check_selector(name: str | PathLike[str]) -> None:
+    if name == "oracle":
+        raise UserError("oracle would show the generator the references. Try hiporank.")
     if "words" not in option_names(name):
         raise UserError(f"The selector {name} writes text. Name an extractor, such as hiporank.")

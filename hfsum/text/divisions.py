@@ -13,18 +13,30 @@ _KINDS = {
     "results": r"\b(result|experiment|evaluation)|结果|实验",
     "methods": r"\b(method|technique|approach)|方法",
 }
+_LEFT_OUT = (
+    r"\b((related|previous|prior) (work|research)|acknowledg|references|bibliograph)|致谢|参考文献"
+)
 _PART_CHARACTERS = 2500
 
 
 def divisions(document: Document) -> list[list[Sentence]]:
-    """The sentences under each kind of heading or, with fewer than two kinds, equal parts."""
+    """The sentences under each kind of heading or, with fewer than two kinds, equal parts.
+
+    A section with any other heading goes on with the part before it, or begins the methods.
+    """
     by_kind: dict[str, list[Sentence]] = {}
+    named, kind = set(), "introduction"
     for span in document.section_ranges if document.sections else ():
         sentences = document.sentences[span.start : span.stop]
         title = document.sections[sentences[0].section].title
-        if kind := next((k for k, words in _KINDS.items() if re.search(words, title, re.I)), None):
-            by_kind.setdefault(kind, []).extend(sentences)
-    if len(by_kind) > 1:
+        if found := next((k for k, words in _KINDS.items() if re.search(words, title, re.I)), None):
+            named.add(kind := found)
+        elif re.search(_LEFT_OUT, title, re.I):
+            continue
+        elif kind == "introduction" and named:
+            kind = "methods"
+        by_kind.setdefault(kind, []).extend(sentences)
+    if len(named) > 1:
         return list(by_kind.values())
     return equal_parts(document, min(len(_KINDS), math.ceil(len(document.text) / _PART_CHARACTERS)))
 

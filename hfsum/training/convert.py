@@ -40,11 +40,14 @@ def convert(**options: str | int | PathLike[str]) -> Path:
     return folder
 
 
-def lengthened(name: str, method: str, length: int, **shape: Any) -> tuple[Any, Processor]:
+def lengthened(
+    name: str, method: str, length: int, positions: int = 0, **shape: Any
+) -> tuple[Any, Processor]:
+    """A model that reads `length` tokens, and has room for `positions` if those are more."""
     config = load_config(name)
-    check_convertible(method, config)
+    check_convertible(method, config, shape)
     short, processor = load_model(name, config, torch.float32), load_processor(name, config)
-    model = converted(short, method, length, **shape)
+    model = converted(short, method, max(length, positions), **shape)
     model.generation_config = as_config(checkpoint_settings(short))
     model.config.hfsum, processor.tokenizer.model_max_length = provenance(short), length
     longer = processor_for(model.config, processor.tokenizer)

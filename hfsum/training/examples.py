@@ -53,7 +53,9 @@ class Table:
         vocabulary = sorted(self.processor.tokenizer.get_vocab().items())
         behaviour = (self.processor.record, vocabulary, self.columns(self.corpus.sample[:20]))
         data = (self.corpus.digest, self.corpus.titles_digest)
-        identity = (hfsum.__version__, data, behaviour, self.schema.names)
+        selector = getattr(self.processor, "selector", None)
+        chooser = getattr(selector, "identity", getattr(selector, "__qualname__", None))
+        identity = (hfsum.__version__, data, chooser, behaviour, self.schema.names)
         name = hashlib.sha256(repr(identity).encode()).hexdigest()[:32]
         path = cached_assets_path("hfsum", "training", "tokens") / f"{name}.arrow"
         if not path.exists():

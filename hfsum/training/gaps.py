@@ -11,15 +11,25 @@ import numpy as np
 from hfsum.metrics.scorer import Scorer
 from hfsum.text.divisions import equal_parts, excerpt, running_text
 from hfsum.text.document import Document, Sentence
+from hfsum.text.words import word_spans
 from hfsum.training.settings import Gapped
 
 
 def with_gaps(
-    documents: Iterable[Document], settings: Gapped, mask: str, characters: int
+    documents: Iterable[Document], settings: Gapped, tokenizer: Any, window: int
 ) -> Iterator[Document]:
-    """A training pair for each passage of about `characters` that has several sentences."""
+    """A training pair for each passage of about `window` tokens that has several sentences.
+
+    Without a tokenizer, words count as tokens.
+    """
+    mask = _mask_of(tokenizer)
     for document in documents:
-        for passage in equal_parts(document, math.ceil(len(document.text) / characters)):
+        tokens = (
+            tokenizer(document.text, verbose=False).input_ids
+            if tokenizer
+            else word_spans(document.text)
+        )
+        for passage in equal_parts(document, math.ceil(len(tokens) / window)):
             if len(passage) > 1:
                 gaps = gap_sentences(passage, document.language, settings)
                 masked = [replace(s, text=mask) if i in gaps else s for i, s in enumerate(passage)]
@@ -47,7 +57,7 @@ def gap_sentences(passage: Sequence[Sentence], language: str, settings: Gapped) 
     return sorted(chosen)
 
 
-def mask_of(tokenizer: Any) -> str:
+def _mask_of(tokenizer: Any) -> str:
     """Pegasus's sentence mask, BART's mask or T5's first sentinel; for others, plain text."""
     vocabulary = tokenizer.get_vocab() if tokenizer is not None else {}
     return next(

@@ -94,7 +94,7 @@ class Job:
             if self.validation is not None:
                 Examples(self.validation, replace(processor, long_input="truncate"))
             taught = replace(processor, selector=self.teacher or self.selector)
-            examples = Examples(self.train, taught, cached=self.selector is None)
+            examples = Examples(self.train, taught)
         examples.processor = processor
         _report_overflow(examples, processor)
         return examples

@@ -16,11 +16,12 @@ from hfsum.checkpoint.hub import check_can_push, push_as_told, repository_name
 from hfsum.errors import UserError, log, suggestion
 from hfsum.methods import DEFAULT_METHOD, find_method
 from hfsum.models.loading import load_any_config, load_config, load_tokenizer, method_of
+from hfsum.models.processor import Processor
 from hfsum.options import build, names, reject_unknown, typed
 from hfsum.summarize.settings import Reading
 from hfsum.training import arguments
 from hfsum.training.folder import RunFolder
-from hfsum.training.gaps import mask_of, with_gaps
+from hfsum.training.gaps import with_gaps
 from hfsum.training.job import Job
 from hfsum.training.objectives import OBJECTIVES, objective_settings
 from hfsum.training.recipe import read_recipe
@@ -128,9 +129,9 @@ def _preparation(plan: Any, settings: Training, values: Mapping[str, Any]) -> An
     if settings.objective != "gap-sentences":
         return partial(map, summarized_by_labels) if plan.reads_labels else iter
     base = plan.model or getattr(plan, "usual_base", None)
-    mask = mask_of(base and load_tokenizer(base, load_any_config(base)))
-    characters = 4 * (settings.max_source_length or 512)
-    return partial(with_gaps, settings=build(Gapped, values), mask=mask, characters=characters)
+    tokenizer = load_tokenizer(base, load_any_config(base)) if base else None
+    window = settings.max_source_length or Processor.usual_window
+    return partial(with_gaps, settings=build(Gapped, values), tokenizer=tokenizer, window=window)
 
 
 def _merge(recipe: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from hfsum.errors import UserError
 from hfsum.options import option
 
 DEFAULT_BASE = "google-t5/t5-small"
@@ -59,6 +60,10 @@ class Pretrained:
     prefix: str | None = option(None, "Text put before each document; the model's own by default.")
     lora: bool = option(False, "Train LoRA adapters on every linear layer; they are saved merged.")
     lora_rank: int | None = option(None, "The rank of the adapters; 16 by default.", minimum=1)
+
+    def __post_init__(self) -> None:
+        if self.lora_rank and not self.lora:
+            raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
 
 
 @dataclass(frozen=True)

@@ -112,6 +112,7 @@ def test_sampling_draws_the_tokens_that_generate_draws(settings, steps):
 )
 def test_other_architectures_and_rare_settings_go_through_generate(kind, settings, steps):
     model = tiny.model(kind, spread=3)
+    model.generation_config.max_new_tokens = 30  # a checkpoint's own, which the limits must beat
     assert_same(model, configured(model, num_beams=2, **settings), sources(5))
     assert not steps
 

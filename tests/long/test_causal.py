@@ -119,11 +119,13 @@ def test_mistakes_are_named(base, bert, tmp_path):
     for name, options, message in (
         (causal, {"prompt": "Summarize."}, "must hold {document} once"),
         (causal, {"prompt": "{document}"}, "must go on after"),
+        (causal, {"max_new_tokens": 100}, "leaves room in the model's context for 64"),
+        (causal, {"encoder_no_repeat_ngram_size": 1}, "encoder_no_repeat_ngram_size does not"),
         (causal, {"shots": 2}, "needs an examples_file"),
         (base, {"prompt": "{document}:"}, "only to a causal model"),
         (bert, {}, "no decoder"),
     ):
         with pytest.raises(hfsum.UserError, match=message):
-            hfsum.load(name, **options)
+            hfsum.load(name, **options)("ban ben.")
     with pytest.raises(hfsum.UserError, match="no decoder"):
         pipeline("summarization", str(bert))

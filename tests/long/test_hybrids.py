@@ -22,7 +22,7 @@ PAPER = {
         {"title": "1 Introduction", "text": "Owls hunt mice. They fly at night."},
         {"title": "Related work", "text": "Others counted bats."},
         {"title": "EXPERIMENTS", "text": "We counted nine owls."},
-        {"title": "Results", "text": "Most owls were fat."},
+        {"title": "Weights", "text": "Most owls were fat."},
     ],
     "summary": "Owls fly at night.\nNine owls were counted.\nMost were fat.",
 }
@@ -42,6 +42,8 @@ def test_a_selector_decides_what_the_generator_reads(wordy):
         assert selector != "lead" or source.text.startswith(opening)
     with pytest.raises(hfsum.UserError, match="writes text"):
         summarize(LONG, selector=wordy)
+    with pytest.raises(hfsum.UserError, match="show the generator the references"):
+        summarize(LONG, selector="oracle")
 
 
 def test_lobart_trains_on_the_oracle_but_never_shows_it_to_a_summary(tmp_path, monkeypatch):
@@ -95,7 +97,7 @@ def test_section_markers_survive_selection_and_fit(base):
     (source,) = replace(
         processor, max_source_length=25, selector=lambda *_: [[4, 0, 1, 2, 3]]
     ).encode([paper])
-    assert source.text == "[1 Introduction] Owls hunt mice. [Results] Most owls were fat."
+    assert source.text == "[1 Introduction] Owls hunt mice. [Weights] Most owls were fat."
 
 
 def test_a_piece_in_an_unknown_script_is_passed_through(base):
@@ -113,8 +115,8 @@ def test_a_piece_in_an_unknown_script_is_passed_through(base):
 )
 def test_gap_sentences(selection, masked, summary):
     document = Document("Owls hunt mice! Owls hunt mice! Cats nap! Cats purr!")
-    (pair,) = with_gaps([document, Document("Alone!")], Gapped(0.5, selection), "M", 100)
-    assert (pair.text, pair.summary) == (masked, summary)
+    (pair,) = with_gaps([document, Document("Alone!")], Gapped(0.5, selection), None, 100)
+    assert (pair.text, pair.summary) == (masked.replace("M", "[…]"), summary)
 
 
 def test_gap_sentences_need_no_summaries_and_use_all_of_a_long_text(base, tmp_path):
@@ -122,7 +124,7 @@ def test_gap_sentences_need_no_summaries_and_use_all_of_a_long_text(base, tmp_pa
     options = {"objective": "gap-sentences", "max_source_length": 40, "max_steps": 1}
     folder = hfsum.train(model=base, train_file=rows, output_dir=tmp_path / "m", **options)
     assert json.loads((folder / "config.json").read_text())["hfsum"]["examples"] == -(
-        -len(LONG) // 160
+        -len(tiny.tokenizer()(LONG).input_ids) // 40
     )
 
 

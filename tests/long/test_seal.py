@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+import hfsum
 from hfsum.decoding.engine import Engine
 from hfsum.decoding.search import Limits
 from hfsum.models.bertsum.encoder import described
@@ -48,3 +49,19 @@ def test_each_beam_keeps_its_own_snippets(model):
     for source, limit, (tokens,) in zip(sources, limits, ours, strict=True):
         stock = model.generate(torch.tensor([source]), config, max_new_tokens=limit.longest)
         assert stock[0, 1:].tolist() == tokens
+
+
+@pytest.mark.parametrize("lora", [False, True])
+def test_an_untied_output_layer_stays_apart_and_the_scorer_learns(lora, data, tmp_path):
+    base = tiny.model("t5")
+    base.lm_head.weight = torch.nn.Parameter(torch.randn_like(base.lm_head.weight))
+    options = {"method": "seal", "train_file": data / "small.jsonl", "lora": lora, "max_steps": 2}
+    options |= {"model": tiny.save(tmp_path / "base", base), "snippet_length": 4}
+    still, moved = (
+        hfsum.load(
+            hfsum.train(**options, learning_rate=rate, output_dir=tmp_path / str(rate))
+        ).model
+        for rate in (0, 0.01)
+    )
+    torch.testing.assert_close(still.generator.state_dict(), base.state_dict())
+    assert not moved.scorer.output.weight.equal(still.scorer.output.weight)

@@ -230,4 +230,5 @@ def test_fragments_come_last():
     document = Document("Roads. Floods closed many roads today. Roads! Owls hoot at night, mostly.")
     assert chosen(LexRank(), document, sentences=2) == [0, 2]
     assert chosen(LexRank(), document, sentences=2, fragments=None) == [1, 3]
+    assert chosen(LexRank(), document, words=2, fragments=None) == [0, 2]
     assert chosen(LexRank(), document, sentences=3, fragments=None) == [0, 1, 3]

@@ -22,7 +22,7 @@ _PROJECTIONS = {"q_proj": "query", "k_proj": "key", "v_proj": "value"}
 _BART_OFFSET = 2
 
 
-def check_convertible(method: str, config: Any) -> None:
+def check_convertible(method: str, config: Any, settings: dict[str, Any]) -> None:
     if config.model_type != SOURCES[method]:
         raise UserError(
             f"{config.name_or_path} is a {config.model_type} model, and {method} is made from a "
@@ -30,11 +30,15 @@ def check_convertible(method: str, config: Any) -> None:
         )
     if SOURCES[method] == "bart" and config.scale_embedding:
         raise UserError(f"{config.name_or_path} scales its embeddings, which {method} cannot do.")
+    if (window := settings.get("attention_window", 0)) % 2:
+        raise UserError(f"attention_window is {window}. Give an even number.")
+    if (stride := settings.get("stride", 1)) > (heads := config.decoder_attention_heads):
+        raise UserError(f"stride is {stride}, which {heads} heads cannot cover. Lower it.")
 
 
 def converted(short: Any, method: str, length: int, **settings: Any) -> PreTrainedModel:
     """A model with at least `length` positions. `settings` are values of its config."""
-    check_convertible(method, short.config)
+    check_convertible(method, short.config, settings)
     values = {name: getattr(short.config, name, None) for name in _KEPT.split()}
     convert = _bigbird if method == "bigbird" else _led
     own, weights = convert(short, method, length, settings)
@@ -51,16 +55,14 @@ def _led(
     bart: Any, method: str, length: int, settings: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Tensor]]:
     window, heads = settings.get("attention_window", 1024), bart.config.decoder_attention_heads
-    if window % 2:
-        raise UserError(f"attention_window is {window}. Give an even number.")
     own = settings | {
         "attention_window": window,
         "global_attention": method == "led",
         "max_encoder_position_embeddings": math.ceil(length / window) * window,
         "max_decoder_position_embeddings": bart.config.max_position_embeddings,
     }
-    if method == "hepos" and own.setdefault("stride", min(4, heads)) > heads:
-        raise UserError(f"stride is {own['stride']}, which {heads} heads cannot cover. Lower it.")
+    if method == "hepos":
+        own.setdefault("stride", min(4, heads))
 
     weights = {}
     for name, weight in bart.state_dict().items():

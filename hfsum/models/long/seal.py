@@ -176,6 +176,9 @@ class Seal(PreTrainedModel, GenerationMixin):
     def get_input_embeddings(self) -> nn.Module:
         return self.generator.get_input_embeddings()
 
+    def get_output_embeddings(self) -> nn.Module:
+        return self.generator.get_output_embeddings()
+
     def prepare_decoder_input_ids_from_labels(self, labels: Any) -> Tensor:
         read = labels[:, :-1].where(labels[:, :-1] >= 0, self.config.pad_token_id)
         return pad(read, (1, 0), value=self.config.decoder_start_token_id)

@@ -10,7 +10,6 @@ import numpy as np
 from huggingface_hub import snapshot_download
 
 from hfsum.checkpoint.format import file_patterns
-from hfsum.errors import UserError
 from hfsum.methods import METHODS
 from hfsum.metrics.alignment import recalls, summary_sentences
 from hfsum.models.processor import Selector
@@ -79,6 +78,7 @@ class TlmPlan(Prompted, HybridPlan):
 @dataclass(frozen=True)
 class DancerPlan(PartedPlan):
     objectives: ClassVar = GENERATING
+    unused: ClassVar = ("section_markers",)
 
     def stages_with_jobs(self, job: Job) -> Stages:
         method, plan = self.generator_plan(self.earlier(job)[0]["generator"])
@@ -114,8 +114,6 @@ def _by_part(corpus: Corpus) -> Corpus:
 
 def _selector_stages(job: Job, name: str) -> tuple[Stages, str]:
     """Those that train it on its own defaults, if it needs any, and its name or folder."""
-    if name == "oracle":
-        raise UserError("oracle needs references, which new documents lack. Try hiporank.")
     method = METHODS.get(name)
     if method is None or method.family != "extractor":
         check_selector(name)

@@ -1,6 +1,5 @@
 """Fine-tunes a model with sparse attention, converting a short one first."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,19 +21,21 @@ class _LongPlan(Seq2SeqPlan):
     method: ClassVar[str]
     usual_base: ClassVar = "facebook/bart-base"
 
-    def stages(self) -> Sequence[Stage]:
-        config = load_config(self.model or self.usual_base)
+    def stages_with_jobs(self, job: Job) -> list[tuple[Stage, Job]]:
+        config, stages = load_config(self.model or self.usual_base), super().stages_with_jobs(job)
         if config.model_type != MODEL_TYPES[self.method]:
-            check_convertible(self.method, config)
-            return [Stage("conversion", self._convert), *super().stages()]
+            check_convertible(self.method, config, self._shape)
+            return [(Stage("conversion", self._convert), job), *stages]
         if self._shape:
             raise UserError(
                 f"{min(self._shape)} shapes a new model, and {self.model} is already long."
             )
-        return super().stages()
+        if self.method == "led" and not getattr(config, "global_attention", True):
+            raise UserError(f"{self.model} has no global token. Train it with --method lobart.")
+        return stages
 
     def base_config(self, job: Job, name: str) -> Any:
-        return load_config(name)  # `stages` has checked its architecture
+        return load_config(name)  # its architecture was checked
 
     @property
     def _shape(self) -> dict[str, Any]:
@@ -48,7 +49,7 @@ class _LongPlan(Seq2SeqPlan):
                 usual = max(short.max_source_length, usual_length(short, job.train.sample))
                 length = min(USUAL_LENGTHS[self.method], usual)
             log.info(f"Converting {name} to {self.method}, for {length:,} tokens.")
-            return lengthened(name, self.method, length, **self._shape)
+            return lengthened(name, self.method, length, USUAL_LENGTHS[self.method], **self._shape)
 
         job.save(folder, make)
 

@@ -17,6 +17,7 @@ from hfsum.training.corpus import Corpus
 from hfsum.training.folder import STAGES
 from hfsum.training.job import Job
 from hfsum.training.plan import Plan, Stage
+from hfsum.training.plans.long import LocalPlan
 from hfsum.training.settings import Pretrained, Pretraining
 from hfsum.training.validation import scores_of
 
@@ -48,7 +49,9 @@ class PartedPlan(Pretrained, Plan):
     def generator_plan(self, model: str | None) -> tuple[str, Any]:
         """The method and the plan that train the generator."""
         method = method_of(load_config(model)) if model else self.usual_generator
-        return method, self.inner(find_method(method).plan, model)
+        return method, self.inner(
+            LocalPlan if method == "lobart" else find_method(method).plan, model
+        )
 
     def inner(self, kind: Any, model: str | None, *more: type, **own: Any) -> Any:
         """A plan of that kind, with the settings that were given to this one."""
@@ -73,6 +76,8 @@ def nested(
     def run(stage: Stage, first: bool, own: Job, previous: Path | None, folder: Path) -> None:
         stage.run(derive(own), None if first else previous, folder)
 
+    if job.settings.objective not in plan.objectives:
+        raise UserError(f"{job.method} cannot be trained by {job.settings.objective}.")
     stages = [
         (Stage(f"{part}-{stage.name}", partial(run, stage, not place)), own)
         for place, (stage, own) in enumerate(plan.stages_with_jobs(job))

@@ -15,15 +15,15 @@ from hfsum.summarize.generation import as_config, checkpoint_settings
 from hfsum.training.job import Job
 from hfsum.training.lengths import usual_length
 from hfsum.training.plan import Plan
-from hfsum.training.plans.seq2seq import epochs, learning_rate
-from hfsum.training.settings import DEFAULT_BASE, Segmented
+from hfsum.training.plans.seq2seq import epochs, learning_rate, with_adapters
+from hfsum.training.settings import DEFAULT_BASE, Pretrained, Segmented
 
 _BASES = ("t5", "mt5", "bart", "mbart", "pegasus", "marian")
 _TOKENS = ("pad_token_id", "bos_token_id", "eos_token_id", "decoder_start_token_id")
 
 
 @dataclass(frozen=True)
-class SealPlan(Segmented, Plan):
+class SealPlan(Segmented, Pretrained, Plan):
     objectives: ClassVar = ("likelihood",)
     unused: ClassVar = ("label_smoothing_factor",)
 
@@ -42,11 +42,11 @@ class SealPlan(Segmented, Plan):
             record = processor.record | {"max_source_length": window}
             processor = replace(processor_for(model.config, processor.tokenizer), **record)
         job.fit(
-            model,
-            job.examples(processor),
+            with_adapters(model, self, trained=["scorer"]),
+            job.examples(processor, prefix=self.prefix),
             folder,
             batch_size=8,
-            learning_rate=learning_rate(model.generator.config),
+            learning_rate=learning_rate(model.generator.config, self.lora),
             num_train_epochs=epochs(len(job.train)),
         )
 
@@ -63,6 +63,6 @@ def _sealed(generator: Any, processor: Any, shape: dict[str, int]) -> Seal:
     if config.snippet_length > (processor.source_limit or config.snippet_length):
         raise UserError(f"snippet_length is above the model's {processor.source_limit} positions.")
     model = Seal(config)
-    model.generator.load_state_dict(generator.state_dict())
+    model.generator = generator  # itself, since some keep apart weights that their config ties
     model.generation_config = as_config(checkpoint_settings(generator))
     return model

@@ -23,10 +23,6 @@ _LORA_RANK = 16
 class Seq2SeqPlan(Pretrained, Plan):
     usual_base: ClassVar = DEFAULT_BASE
 
-    def __post_init__(self) -> None:
-        if self.lora_rank and not self.lora:
-            raise UserError("lora_rank applies only to LoRA. Set --lora as well.")
-
     def stages(self) -> Sequence[Stage]:
         return [Stage("fine-tuning", self.train)]
 
@@ -37,13 +33,8 @@ class Seq2SeqPlan(Pretrained, Plan):
         if job.objective_settings.get("rollouts") and not searched:
             raise UserError(f"Rollouts do not run on {config.model_type} models. Leave them out.")
         examples = job.examples(load_processor(name, config), **self.processing())
-        model = load_model(name, config, torch.float32)
-        if self.lora:
-            rank = self.lora_rank or _LORA_RANK
-            adapters = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
-            model = get_peft_model(model, adapters)
         job.fit(
-            model,
+            with_adapters(load_model(name, config, torch.float32), self),
             examples,
             folder,
             batch_size=8,
@@ -62,6 +53,17 @@ class Seq2SeqPlan(Pretrained, Plan):
     def objective(self, job: Job) -> Objective | None:
         """One of its own, in place of the job's."""
         return None
+
+
+def with_adapters(model: Any, settings: Pretrained, trained: list[str] | None = None) -> Any:
+    """With LoRA, if that was asked for. The `trained` modules are new, and learn in full."""
+    if not settings.lora:
+        return model
+    rank = settings.lora_rank or _LORA_RANK
+    adapters = LoraConfig(
+        r=rank, lora_alpha=2 * rank, target_modules="all-linear", modules_to_save=trained
+    )
+    return get_peft_model(model, adapters)
 
 
 def learning_rate(config: Any, lora: bool = False) -> float:
