@@ -47,6 +47,8 @@ class Job:
     selector: Selector | None = None
     """What fits a long document to the window; and `teacher`, if given, in training."""
     teacher: Selector | None = None
+    narrow: bool = False
+    """Whether the window is to be short, which makes training cheap."""
     in_pieces: bool = False
     """Whether the rows are pieces of documents, of which one in an unknown script is skipped."""
 
@@ -89,7 +91,9 @@ class Job:
         if self.in_pieces:
             self.train = _readable(self.train, processor)
             self.validation = self.validation and _readable(self.validation, processor)
-        processor = fitted(processor, self.train.sample, selector=self.selector, **chosen)
+        processor = fitted(
+            processor, self.train.sample, self.narrow, selector=self.selector, **chosen
+        )
         with PartialState().main_process_first():
             if self.validation is not None:
                 Examples(self.validation, replace(processor, long_input="truncate"))

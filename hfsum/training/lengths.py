@@ -13,15 +13,23 @@ from hfsum.text.document import Document
 from hfsum.training.labelled import Labelled
 
 _USUAL_SHARE = 0.9
+_NARROWEST = 256
 
 
-def fitted(processor: Processor, sample: Sequence[Document], **chosen: Any) -> Processor:
-    """The processor with the `chosen` settings, and lengths that suit `sample` for the others."""
+def fitted(
+    processor: Processor, sample: Sequence[Document], narrow: bool = False, **chosen: Any
+) -> Processor:
+    """The processor with the `chosen` settings, and lengths that suit `sample` for the others.
+
+    A `narrow` window, for a selector to fill, is twice as long as the usual summary.
+    """
     chosen = {name: value for name, value in chosen.items() if value is not None}
     processor = replace(processor, **chosen)
     sources, targets = _lengths(processor, sample)
     window = processor.max_source_length
-    if processor.source_limit is None:
+    if narrow:
+        window = min(window, max(_NARROWEST, 2 * int(np.median(targets))))
+    elif processor.source_limit is None:
         window = max(window, min(processor.widest_window, int(np.quantile(sources, _USUAL_SHARE))))
     longest = min(
         targets.max(), 1.5 * np.quantile(targets, 0.99), processor.target_limit or math.inf
@@ -42,8 +50,11 @@ def usual_length(processor: Processor, sample: Sequence[Document]) -> int:
 def generation_settings(processor: Processor, sample: Sequence[Document]) -> dict[str, Any]:
     """What replaces the base model's settings, which were made for other summaries."""
     targets = processor.encode_summaries(sample[:300])
+    # A model that reads a selection cannot tell how much there was to say, and stops early.
+    shortest = int(np.quantile(list(map(len, targets)), 0.25)) if processor.selector else 0
+    shortest = min(shortest, (processor.max_target_length or shortest) - 1)
     return {
-        "min_length": processor.usual_min_length,
+        "min_length": max(shortest, processor.usual_min_length),
         "max_new_tokens": processor.max_target_length,
         "length_penalty": 1.0,
         "early_stopping": True,

@@ -12,6 +12,7 @@ from hfsum.models.long.seal import similarities
 from hfsum.text.divisions import divisions
 from hfsum.text.document import Document
 from hfsum.training.gaps import with_gaps
+from hfsum.training.lengths import fitted, generation_settings
 from hfsum.training.plans.hybrid import assigned, padded_oracle, two_best
 from hfsum.training.settings import Gapped
 from tests import tiny
@@ -136,3 +137,10 @@ def test_ranks_and_similarities_by_hand():
         torch.tensor([[[5, 6, -100]]]),
     )
     assert similarities(snippets, segments)[0, 0].tolist() == pytest.approx([1, 1 / 3, 0])
+
+
+def test_a_hybrids_lengths_follow_its_summaries(base):
+    sample = [Document("ban " * 900, summary="ben " * count) for count in (99, 119, 149, 159, 199)]
+    processor = fitted(hfsum.load(base).processor, sample, True, selector=lambda *_: [])
+    assert processor.max_source_length == 300
+    assert generation_settings(processor, sample)["min_length"] == 120

@@ -49,6 +49,7 @@ class HybridPlan(Selecting, PartedPlan):
         chooser = ExtractingSelector(selector, str(job.training_arguments(job.folder.path).device))
         inner = replace(job, method=method, selector=chooser, teacher=self.teacher())
         inner.settings = replace(job.settings, long_input="select")
+        inner.narrow = job.method == "hybrid" and job.on_cpu and not record
         more, generator = nested("generator", plan, inner)
         if selector in METHODS:
             return stages + more + self.assembly(job, {"generator": generator}, selector=selector)
