@@ -10,6 +10,11 @@ from torch import Tensor
 T = TypeVar("T")
 
 
+def tokens_at_once(device: torch.device) -> int:
+    """For an encoder: enough for full speed, and on a CPU few enough to stay in its cache."""
+    return 1024 if device.type == "cpu" else 8192
+
+
 def runs(items: Sequence[T], size: Callable[[T], int]) -> Iterator[Sequence[T]]:
     """Consecutive runs, each as long as `size` allows for its first item, and never empty."""
     start = 0

@@ -13,16 +13,16 @@ import torch
 from torch import Tensor, nn
 from transformers import AttentionInterface, GenerationConfig, PreTrainedModel
 from transformers.modeling_outputs import BaseModelOutput
-from transformers.models.bart.modeling_bart import BartAttention
 from transformers.models.led.modeling_led import (
     LEDDecoderAttention,
     LEDLearnedPositionalEmbedding,
 )
 
-from hfsum.decoding.batches import pad, runs
+from hfsum.decoding.batches import pad, runs, tokens_at_once
 from hfsum.decoding.caches import SourceCache, SourceGroup, SummaryCache
 from hfsum.decoding.graphs import GraphedStepper, cuda_graph
 from hfsum.decoding.lean import make_lean
+from hfsum.decoding.led import BartAttentionForLed
 from hfsum.decoding.linear import Precision
 from hfsum.decoding.search import search_width
 from hfsum.decoding.stepper import Stepper
@@ -41,8 +41,6 @@ MODEL_TYPES = (
     "hfsum-hepos",
 )
 
-# Tokens encoded at once: enough for full speed, and on a CPU few enough to stay in its cache.
-_CPU_GROUP_TOKENS, _GPU_GROUP_TOKENS = 1024, 8192
 _ATTENTION = "hfsum_step"
 _stepping: ContextVar["TransformerStepper"] = ContextVar("stepping")
 
@@ -57,7 +55,7 @@ class SteppedTransformer:
         self.encoder, decoder = self.model.get_encoder(), self.model.get_decoder()
         for module in decoder.modules():
             if type(module) is LEDDecoderAttention:
-                module.__class__ = _LedAttention
+                module.__class__ = BartAttentionForLed
             if hasattr(module, "encoder_attn"):  # LED and BigBird do not say which is which
                 module.self_attn.is_causal, module.encoder_attn.is_causal = True, False
         attentions = [module for module in decoder.modules() if hasattr(module, "is_causal")]
@@ -109,7 +107,7 @@ class SteppedTransformer:
         forks: bool = False,
     ) -> Stepper:
         width = search_width(config)
-        tokens = _CPU_GROUP_TOKENS if self.device.type == "cpu" else _GPU_GROUP_TOKENS
+        tokens = tokens_at_once(self.device)
         if self.model.config.model_type == "bigbird_pegasus":
             tokens = 1  # padding would move its last global block
         groups = runs(sources, lambda first: tokens // len(first))
@@ -201,13 +199,6 @@ def _fuse_projections(attention: nn.Module, head_size: int) -> None:
     setattr(attention, names[0], side_by_side([getattr(attention, name) for name in names]))
     for name in names[1:]:
         setattr(attention, name, _Placeholder(head_size))
-
-
-class _LedAttention(BartAttention):
-    """LED's has BART's weights, but no attention interface, and a third result."""
-
-    def forward(self, *arguments: Any, output_attentions: bool = False, **settings: Any) -> Any:
-        return *super().forward(*arguments, **settings), None
 
 
 class _Placeholder(nn.Module):

@@ -17,7 +17,7 @@ from transformers import (
 )
 from transformers.utils import logging
 
-from hfsum.decoding.batches import runs
+from hfsum.decoding.batches import runs, tokens_at_once
 from hfsum.decoding.linear import Precision
 from hfsum.decoding.view import packed_view
 from hfsum.errors import UserError, first_line
@@ -25,8 +25,6 @@ from hfsum.models.erasure import refuse_erased
 from hfsum.text.document import Document
 
 MULTILINGUAL = "google-bert/bert-base-multilingual-cased"
-
-_CPU_TOKENS, _GPU_TOKENS = 1024, 16_384
 
 
 def load_encoder(name: str, auto: Any = AutoModel) -> tuple[Any, PreTrainedTokenizerBase]:
@@ -52,11 +50,6 @@ def load_encoder(name: str, auto: Any = AutoModel) -> tuple[Any, PreTrainedToken
 def positions(config: Any) -> int:
     """The tokens that an encoder can read. RoBERTa's 514 positions are 512 and an offset."""
     return config.max_position_embeddings // 8 * 8
-
-
-def tokens_at_once(device: torch.device) -> int:
-    """Enough for full speed, and on a CPU few enough to stay in its cache."""
-    return _CPU_TOKENS if device.type == "cpu" else _GPU_TOKENS
 
 
 class _Scorer:

@@ -7,9 +7,8 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from hfsum.decoding.batches import runs
+from hfsum.decoding.batches import runs, tokens_at_once
 from hfsum.decoding.view import packed_view
-from hfsum.models.encoders import tokens_at_once
 from hfsum.models.extractors.pointer import STOP
 from hfsum.models.extractors.processor import SentenceProcessor
 from hfsum.models.loading import processor_for

@@ -6,13 +6,13 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedConfig
 
+from hfsum.decoding.batches import tokens_at_once
 from hfsum.layers.transformer import TransformerLayer, sinusoids
 from hfsum.models.auto import registered
 from hfsum.models.bertsum.encoder import IntervalEncoder, heads_for
 from hfsum.models.extractors.base import SentenceScorer, spread
 
 _TRAINED_WINDOWS = 8  # of one document in one step, so that a long one takes no more memory
-_CPU_TOKENS, _GPU_TOKENS = 1024, 16_384
 
 
 class BertSumExtConfig(PreTrainedConfig):
@@ -75,7 +75,7 @@ class BertSumExt(SentenceScorer):
             trained[own[torch.randperm(len(own))[_TRAINED_WINDOWS:]]] = False
 
         vectors: dict[int, Tensor] = {}
-        size = max(1, (_CPU_TOKENS if input_ids.is_cpu else _GPU_TOKENS) // input_ids.shape[1])
+        size = max(1, tokens_at_once(input_ids.device) // input_ids.shape[1])
         for learns in trained.unique().tolist():
             windows = (trained == learns).nonzero()[:, 0]
             for group in windows[lengths[windows].argsort(stable=True)].split(size):

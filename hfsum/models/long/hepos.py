@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface, LEDConfig, LEDForConditionalGeneration
-from transformers.models.bart.modeling_bart import BartAttention
 
+from hfsum.decoding.led import BartAttentionForLed
 from hfsum.layers.sparse import strided
 from hfsum.models.auto import registered
 
@@ -19,13 +19,6 @@ class HeposConfig(LEDConfig):
 
     stride: int = 4
     global_attention: bool = False
-
-
-class _StridedAttention(BartAttention):
-    """BART's module, where LED's layer expects one with a third result."""
-
-    def forward(self, *arguments: Any, output_attentions: bool = False, **settings: Any) -> Any:
-        return *super().forward(*arguments, **settings), None
 
 
 @registered
@@ -40,7 +33,7 @@ class Hepos(LEDForConditionalGeneration):
         own._attn_implementation = _ATTENTION
         for number, layer in enumerate(self.led.decoder.layers):
             sizes = (config.d_model, config.decoder_attention_heads, config.attention_dropout)
-            layer.encoder_attn = _StridedAttention(*sizes, True, config=own, layer_idx=number)
+            layer.encoder_attn = BartAttentionForLed(*sizes, True, config=own, layer_idx=number)
         self.post_init()
 
 
