@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 
@@ -11,6 +12,10 @@ import pytest  # noqa: E402
 import hfsum  # noqa: E402
 from hfsum.cli import main  # noqa: E402
 from tests import tiny  # noqa: E402
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Trainer collects garbage in every run, and need not go through the libraries
 
 
 @pytest.fixture(scope="session")

@@ -175,10 +175,10 @@ def test_a_gpu_writes_what_the_cpu_does_and_trains_on(summarize, folder, data, t
 
 def test_a_resume_is_exact(name, small, data, tmp_path, monkeypatch):
     options = small(name) | {"train_file": data / "small.jsonl", "per_device_train_batch_size": 8}
-    options |= {"max_steps": 7, "save_steps": 2}
+    options |= {"max_steps": 7, "save_steps": 4}
     broken, unbroken = tmp_path / "broken", tmp_path / "unbroken"
     killed(monkeypatch, lambda: hfsum.train(**options, output_dir=broken), "training_step", 5)
-    (first,) = broken.rglob("checkpoint-2")
+    (first,) = broken.rglob("checkpoint-4")
     written = first.stat().st_mtime_ns
     for path in (broken, unbroken):
         hfsum.train(**options, output_dir=path)

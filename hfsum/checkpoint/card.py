@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
 from hfsum.methods import METHODS
 
@@ -26,21 +27,22 @@ def render_card(record: Mapping[str, Any]) -> str:
         "metrics": record.get("scores") and ["rouge"],
     }
     header = yaml.safe_dump({key: value for key, value in metadata.items() if value})
-    templates = Environment(
-        loader=PackageLoader("hfsum.checkpoint", "."),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    templates.filters["text"] = _as_text
     method = METHODS.get(record.get("method", ""))
     extracts = method and method.family in ("training-free", "extractor")
-    template = templates.get_template("card.md.jinja")
-    return template.render(record, header=header, name=UNPUSHED, extracts=extracts)
+    return _template().render(record, header=header, name=UNPUSHED, extracts=extracts)
 
 
 def is_our_card(path: Path) -> bool:
     """Whether a README carries the tag that `render_card` gives, and is not the user's own."""
     return b"- hfsum" in path.read_bytes().splitlines()
+
+
+@cache
+def _template() -> Template:
+    loader = PackageLoader("hfsum.checkpoint", ".")
+    templates = Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    templates.filters["text"] = _as_text
+    return templates.get_template("card.md.jinja")
 
 
 def _as_text(value: object) -> str:

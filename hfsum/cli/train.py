@@ -28,6 +28,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(**options: Any) -> None:
+    from accelerate import PartialState
+
     from hfsum.training.run import train
 
     train(**options)
+    if (state := PartialState()).use_distributed:  # or a process can abort while it exits
+        state.wait_for_everyone()
+        state.destroy_process_group()

@@ -112,7 +112,7 @@ def test_missing_or_extra_predictions_are_errors(cli, files, ids, message):
         ("summarise", "invalid choice"),
         ("summarize --model lead", "Name the input"),
         ("summarize absent.txt --model lead", "absent.txt"),
-        ("summarize story.txt --model laed", "Did you mean 'lead'"),
+        ("summarize story.txt --model leadd", "Did you mean 'lead'"),
         ("summarize story.txt --model seq2seq", "needs training"),
         ("summarize story.txt --model oracle", "reference"),
         ("summarize story.txt --model lead --sentence 2", "Did you mean 'sentences'"),

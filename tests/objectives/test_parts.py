@@ -8,6 +8,7 @@ import torch
 
 from hfsum import UserError
 from hfsum.decoding.choosers import Diverse
+from hfsum.decoding.view import inference_view
 from hfsum.models.discriminator import Discriminator, DiscriminatorConfig
 from hfsum.training.objectives import rewards
 from hfsum.training.objectives.adversarial import squared_mmd
@@ -66,7 +67,7 @@ def test_one_encoding_scores_every_summary_as_the_stock_loss_does(kind):
     model, sources = tiny.model(kind, spread=2), torch.tensor([[9, 8, 7, 1], [20, 1, 0, 0]])
     summaries = torch.tensor([[[5, 6, 1], [7, 1, -100]], [[8, 1, -100], [9, 9, 9]]])
     batch = {"input_ids": sources, "attention_mask": sources.sign()}
-    scored = score(model, batch, summaries, smoothing=0.1)
+    scored = score(inference_view(model, None), batch, summaries, smoothing=0.1)
     for document, row in [(0, 1), (1, 1)]:
         source, labels = (x[x > 0][None] for x in (sources[document], summaries[document, row]))
         first = {"global_attention_mask": (source == source[0, 0]).long()} if kind == "led" else {}

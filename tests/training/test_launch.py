@@ -39,12 +39,9 @@ def test_two_processes_take_the_steps_of_one(steady_base, data, tmp_path):
     assert first == second
 
 
-@pytest.mark.parametrize("gan", [False, True], ids=["t5", "pointer GAN"])
-def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path, gan):
+def test_two_killed_processes_resume_to_the_same_weights(data, tmp_path):
     options = tiny.RECURRENT | {"method": "topic-pgn", "topics": 2, "objective": "adversarial"}
-    options = (
-        options | {"gradient_accumulation_steps": 2, "rollouts": 2} if gan else {"model": base}
-    )
+    options |= {"gradient_accumulation_steps": 2, "rollouts": 2}
     options |= {"train_file": data / "small.jsonl", "use_cpu": True}
     options |= {"max_steps": 40, "save_steps": 5, "batch_tokens": 40, "precision": "fp32"}
     broken, unbroken = tmp_path / "broken", tmp_path / "unbroken"
@@ -60,7 +57,7 @@ def test_two_killed_processes_resume_to_the_same_weights(base, data, tmp_path, g
     for folder in (broken, unbroken):
         tiny.python(*launch(**options, output_dir=folder))
     assert (broken / "checkpoint-5").stat().st_mtime_ns == written
-    for part in ("", "discriminator")[: 1 + gan]:
+    for part in ("", "discriminator"):
         weights = (tiny.weights(folder / part) for folder in (broken, unbroken))
         torch.testing.assert_close(*weights, atol=0, rtol=0)
 

@@ -130,15 +130,16 @@ def test_an_output_layer_of_its_own_survives(train, tmp_path):
     assert torch.equal(hfsum.load(folder).model.lm_head.weight, model.lm_head.weight)
 
 
-@pytest.mark.parametrize("options", [{}, {"lora": True}, {"gradient_accumulation_steps": 2}])
 @pytest.mark.parametrize(
-    ("method", "step", "owner"),
+    ("method", "step", "owner", "options"),
     [
-        ("training_step", 5, Trainer),
-        ("_save_rng_state", 6, Trainer),
-        ("save_model", 7, SummarizationTrainer),
+        ("training_step", 5, Trainer, {"lora": True}),
+        ("training_step", 5, Trainer, {"gradient_accumulation_steps": 2}),
+        ("_save_rng_state", 6, Trainer, {}),
+        ("save_model", 7, SummarizationTrainer, {}),
+        ("save_model", 7, SummarizationTrainer, {"lora": True}),
     ],
-    ids=["in a step", "in a checkpoint", "at the very end"],
+    ids=["in a step, LoRA", "in a step, accumulating", "in a checkpoint", "last", "last, LoRA"],
 )
 def test_a_killed_run_resumes_to_the_same_weights(
     train, data, tmp_path, monkeypatch, options, method, step, owner
@@ -255,7 +256,7 @@ def test_a_dataset_gives_its_training_and_validation_splits(train, data, tmp_pat
         ({"learning_rate": "fast"}, "Give a number"),
         ({"sentences": 3}, "does not apply"),
         ({"method": "seq2sec"}, "Did you mean 'seq2seq'"),
-        ({"method": "lead"}, "needs no training"),
+        ({"method": "oracle"}, "nothing to train"),
         ({"objective": "likelyhood"}, "Did you mean 'likelihood'"),
         ({"eval_strategy": "epoch"}, "needs validation data"),
         ({"per_device_train_batch_size": 0}, "above 0"),

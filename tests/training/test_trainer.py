@@ -121,9 +121,9 @@ def test_a_snapshot_gathers_fsdp_shards(tmp_path):
 
 
 def test_a_large_set_is_tokenized_once(tmp_path, monkeypatch):
-    calls, tokenize = [], examples._tokenized
-    monkeypatch.setattr(examples, "_WORTH_CACHING", 1)
-    monkeypatch.setattr(examples, "_tokenized", lambda *a: calls.append(1) or tokenize(*a))
+    calls, tokenize = [], examples.Table._batches
+    monkeypatch.setattr(examples.Examples, "worth_caching", 1)
+    monkeypatch.setattr(examples.Table, "_batches", lambda *a: calls.append(1) or tokenize(*a))
     first, again, other = (
         trainer_for(tiny.model(), tmp_path, rows).train_dataset for rows in (ROWS, ROWS, ROWS[::-1])
     )

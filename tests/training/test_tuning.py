@@ -37,6 +37,18 @@ def test_tuning_finds_that_summaries_are_first_sentences(rows, tmp_path):
     assert tiny.python("-c", light) == "False\n"
 
 
+def test_a_model_of_the_users_own_is_never_replaced_by_a_part(rows, bert, tmp_path):
+    encoder = shutil.copytree(bert, tmp_path / "encoder")
+    with pytest.raises(hfsum.UserError, match="holds another model"):
+        hfsum.train(
+            method="lsa",
+            encoder=encoder,
+            train_file=rows,
+            output_dir=tmp_path,
+            overwrite_output_dir=True,
+        )
+
+
 def test_a_tuned_checkpoint_carries_its_encoder(rows, bert, tmp_path):
     encoder = shutil.copytree(bert, tmp_path / "encoder")
     folder = hfsum.train(
