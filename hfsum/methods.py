@@ -51,6 +51,13 @@ _TABLE = (
         "Liu & Lapata 2019",
     ),
     Method(
+        "causal",
+        "pretrained",
+        "training.plans.causal:CausalPlan",
+        "Fine-tunes a decoder-only model, which can also be prompted as it is",
+        "Radford et al. 2019",
+    ),
+    Method(
         "lstm",
         "recurrent",
         "training.plans.recurrent:LstmPlan",
@@ -192,21 +199,6 @@ _TABLE = (
         "Liu & Lapata 2019",
     ),
     Method(
-        "rewrite",
-        "hybrid",
-        "training.plans.rewrite:RewritePlan",
-        "Points at sentences, and rewrites each one",
-        "Chen & Bansal 2018",
-        "rewrite:Rewriter",
-    ),
-    Method(
-        "causal",
-        "pretrained",
-        "training.plans.causal:CausalPlan",
-        "Fine-tunes a decoder-only model, which can also be prompted as it is",
-        "Radford et al. 2019",
-    ),
-    Method(
         "mcs",
         "extractor",
         "training.plans.extractors:McsPlan",
@@ -271,6 +263,14 @@ _TABLE = (
         "A language model prompted with the introduction and extracts",
         "Pilault et al. 2020",
         "hybrid:Hybrid",
+    ),
+    Method(
+        "rewrite",
+        "hybrid",
+        "training.plans.rewrite:RewritePlan",
+        "Points at sentences, and rewrites each one",
+        "Chen & Bansal 2018",
+        "rewrite:Rewriter",
     ),
 )
 METHODS = {method.name: method for method in _TABLE}

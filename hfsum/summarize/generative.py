@@ -1,4 +1,4 @@
-"""Summaries written by an encoder-decoder."""
+"""Summaries written by an encoder-decoder or a causal model."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -14,6 +14,7 @@ from hfsum.models.loading import check_summarizes, load_tokenizer
 from hfsum.options import typed
 from hfsum.summarize.base import Summary, recorded
 from hfsum.summarize.generation import as_config, checkpoint_settings
+from hfsum.summarize.generative import Generator
 from hfsum.summarize.loading import runner_of
 from hfsum.summarize.settings import Reading
 
@@ -96,6 +97,6 @@ class SummarizationPipeline(Pipeline):
             return_tensors = str(getattr(return_type, "name", return_type)).lower() == "tensors"
         if not return_tensors:
             return summary.record(self.summarizer.wants_sentences(return_sentences))
-        if not self.model.can_generate():
+        if not isinstance(self.summarizer, Generator):
             raise UserError("This method gives text, and no token ids. Leave out return_tensors.")
         return {"summary_token_ids": torch.tensor(summary.tokens, dtype=torch.long)}

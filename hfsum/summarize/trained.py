@@ -19,7 +19,6 @@ from hfsum.summarize.base import recorded
 from hfsum.summarize.extractive import Extractor
 from hfsum.summarize.running import Prepared, find_device
 from hfsum.summarize.settings import Batching, Reading
-from hfsum.text.chunks import chunks
 from hfsum.text.document import Document, Sentence
 
 _BATCH = 8  # times the tokens that the encoder takes at once, so that it can sort them by length
@@ -43,8 +42,9 @@ class TrainedExtractor(Extractor):
         return names(Reading, Selection, Batching)
 
     def check(self, documents: Iterable[Document]) -> None:
-        for chunk in chunks(d for d in documents if d.sentences and not d.text.isascii()):
-            self.processor.encode(chunk)
+        for document in documents:
+            if not document.text.isascii():
+                self.processor.check(document, self.processor.tokenize([document.text])[0])
 
     def ranker(self, options: Mapping[str, Any]) -> "ModelRanker":
         reject_unknown(options, self.option_names({}, options), "a trained extractor")

@@ -29,7 +29,7 @@ def fitted(
     window = processor.max_source_length
     if narrow:
         window = min(window, max(_NARROWEST, 2 * int(np.median(targets))))
-    elif processor.source_limit is None:
+    elif processor.source_limit is None and processor.selector is None:
         window = max(window, min(processor.widest_window, int(np.quantile(sources, _USUAL_SHARE))))
     longest = min(
         targets.max(), 1.5 * np.quantile(targets, 0.99), processor.target_limit or math.inf
