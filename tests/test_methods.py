@@ -25,7 +25,7 @@ FEW = tiny.WORDS[:10]  # or an LSTM with no attention would take long to learn t
 TEXTS = [row["document"] for row in tiny.rows(9, seed=9, words=FEW)]
 ADAPTED = ("led", "lobart", "hepos", "seal", "hybrid", "dancer")
 """These start from a BART that writes a story's first three words, and learn to write two."""
-EXAMPLES = dict.fromkeys((*ADAPTED, "bertsum-ext", "rewrite", "mcs"), 256) | {"hepos": 640}
+EXAMPLES = dict.fromkeys((*ADAPTED, "bertsum-ext", "rewrite"), 256) | {"hepos": 640, "mcs": 512}
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +50,7 @@ def small(tmp_path_factory, bert):
         own["bertsum-abs"] = rates | {"decoder_layers": 1, "learning_rate": 2e-2}
         own["bigbird"] = {"model": pegasus, "learning_rate": 1e-2}
         own["seal"] = {"snippet_length": 8, "segment_length": 3, "attended_length": 16}
+        own["mcs"] = {"sentences": 1}  # its labels mark all that share two words with the summary
         own["rewrite"] = {"model": None, "learning_rate": 1e-2}
         own |= {each: {"attention_window": 8} for each in ("led", "lobart", "hepos")}
         own |= {each: {"model": causal} for each in ("causal", "tlm")}
@@ -102,7 +103,7 @@ def sources(summarize):
 
 def test_it_learns_the_toy_task(name, summarize):
     rows = task(name, 30, seed=9)
-    least = 45 if name in ("mcs", "tlm") else 85  # these spend most of their loss on another task
+    least = 45 if name == "tlm" else 85  # most of its loss goes to predicting random stories
     assert hfsum.rouge(summarize(rows), [row["summary"] for row in rows])["rouge1"] > least
 
 

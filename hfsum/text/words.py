@@ -72,6 +72,6 @@ def segment_chinese(characters: str) -> list[str]:
 @cache
 def _stemmer(language: str) -> Stemmer.Stemmer | None:
     try:
-        return Stemmer.Stemmer(language)
+        return Stemmer.Stemmer(language, 0)  # its cache costs more than stemming does
     except KeyError:
         return None

@@ -7,7 +7,8 @@ import torch
 
 import hfsum
 from hfsum.data import as_documents
-from hfsum.models.extractors.mcs import ranks
+from hfsum.models.extractors.labels import McsProcessor
+from hfsum.models.extractors.mcs import Mcs, McsConfig, ranks
 from hfsum.models.long.seal import similarities
 from hfsum.text.divisions import divisions
 from hfsum.text.document import Document
@@ -144,3 +145,19 @@ def test_a_hybrids_lengths_follow_its_summaries(base):
     processor = fitted(hfsum.load(base).processor, sample, True, selector=lambda *_: [])
     assert processor.max_source_length == 300
     assert generation_settings(processor, sample)["min_length"] == 120
+
+
+@torch.no_grad()
+def test_mcs_mixes_the_rank_by_label_with_that_by_attention():
+    sizes = {"vocab_size": len(tiny.VOCABULARY), "embedding_size": 8, "hidden_size": 8}
+    model = Mcs(McsConfig(**sizes, summary_length=3, eos_token_id=-1)).eval()
+    processor = McsProcessor(tiny.tokenizer(), model.config)
+    inputs = processor.collate(processor.encode([Document(LONG), Document("ban ben! dan!")]))
+    memory, logits, state = model._encode(**inputs)
+    tokens = torch.zeros(2, 1, dtype=torch.long)
+    for _ in range(3):  # with no state carried over
+        features, attention, _ = model._decode(tokens, memory, state)
+        tokens = torch.cat([tokens, model.output(features[:, -1:]).argmax(-1)], 1)
+    by_label, by_attention = (ranks(x, inputs["present"]) for x in (logits, attention.sum(1)))
+    assert not by_label.equal(by_attention)
+    torch.testing.assert_close(model.scores(**inputs), (by_label * by_attention).sqrt())

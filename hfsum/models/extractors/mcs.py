@@ -21,6 +21,10 @@ class McsConfig(PreTrainedConfig):
     embedding_size: int = 256
     hidden_size: int = 512
     dropout: float = 0.1
+    surface_features: int = 20
+    """How many such features it reads of each sentence."""
+    attention_weight: float = 0.5
+    """Of the rank by attention, in its geometric mean with the rank by label."""
     summary_length: int = 100
     """The most tokens that it writes, in order to see where it attends."""
 
@@ -39,6 +43,7 @@ class Mcs(PreTrainedModel):
         self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
         self.words = BiGRU(config.embedding_size, size // 2)
         self.sentences = BiGRU(size, size // 2)
+        self.features = nn.Linear(config.surface_features, size)
         self.labeller = nn.Linear(size, 1)
         self.decoder = GRU(config.embedding_size, size)
         self.queries = nn.Linear(size, 2 * size)
@@ -72,17 +77,18 @@ class Mcs(PreTrainedModel):
         memory, logits, state = self._encode(present, **inputs)
         tokens = present.new_zeros(len(present), 1, dtype=torch.long)
         attended, writing = torch.zeros_like(logits), present[:, :1].clone()
-        for _ in range(self.config.summary_length):
+        weight = self.config.attention_weight
+        for _ in range(self.config.summary_length if weight else 0):
             features, attention, state = self._decode(tokens, memory, state)
             attended += attention[:, 0] * writing
             tokens = self.output(features).argmax(-1)
             writing &= tokens != self.config.eos_token_id
             if not writing.any():
                 break
-        return (ranks(logits, present) * ranks(attended, present)).sqrt()
+        return ranks(logits, present) ** (1 - weight) * ranks(attended, present) ** weight
 
     def _encode(
-        self, present: Tensor, input_ids: Tensor, attention_mask: Tensor, **_: Any
+        self, present: Tensor, input_ids: Tensor, attention_mask: Tensor, features: Tensor, **_: Any
     ) -> tuple[Any, Tensor, Tensor]:
         filled = attention_mask.bool()
 
@@ -92,7 +98,9 @@ class Mcs(PreTrainedModel):
             return torch.cat([final[:, None], nn.functional.pad(states, (0, 0, 0, spare))], 1)
 
         both = per_sentence(read, input_ids, filled)
-        states, final = self.sentences(spread(self.dropout(both[:, 0]), present), present)
+        surface = self.features(features.to(both.dtype))
+        states, final = self.sentences(spread(self.dropout(both[:, 0]) + surface, present), present)
+        states = states + spread(surface, present)
         counts = present.sum(1).tolist()
         words = list(zip(both[:, 1:].split(counts), filled.split(counts), strict=True))
         logits = self.labeller(self.dropout(states))[..., 0].float()

@@ -11,6 +11,7 @@ from hfsum.models.extractors.mcs import Mcs, McsConfig
 from hfsum.models.loading import load_model, load_processor, processor_for, token_ids
 from hfsum.models.recurrent.tokenizing import UNSPACED_LANGUAGES
 from hfsum.models.recurrent.vocabulary import build_vocabulary
+from hfsum.rankers.features import SURFACE_FEATURES
 from hfsum.rankers.selection import Selection
 from hfsum.training.corpus import Corpus
 from hfsum.training.job import Job
@@ -42,7 +43,13 @@ class McsPlan(Plan):
             sizes = {"embedding_size": 64, "hidden_size": 128} if count < MANY_DOCUMENTS else {}
             longest = min(200, round(quantiles(2 * lengths)[-1]))
             config = McsConfig(
-                vocab_size=len(tokenizer), summary_length=longest, **sizes, **token_ids(tokenizer)
+                surface_features=SURFACE_FEATURES,
+                # A summarizer that has seen few documents attends little better than by chance.
+                attention_weight=round(0.5 * min(1, count / MANY_DOCUMENTS), 2),
+                vocab_size=len(tokenizer),
+                summary_length=longest,
+                **sizes,
+                **token_ids(tokenizer),
             )
             model, processor = Mcs(config), processor_for(config, tokenizer)
         job.fit(
