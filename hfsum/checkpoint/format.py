@@ -35,9 +35,13 @@ def file_patterns() -> list[str]:
 
 
 def parts_of(folder: Path) -> dict[str, Path]:
-    return {
-        name: folder / name for name in PARTS if name in (read_config(folder).get("parts") or ())
-    }
+    listed = read_config(folder).get("parts") or ()
+    return {name: folder / name for name in PARTS if name in listed}
+
+
+def recorded(config: Any) -> dict[str, Any]:
+    """What hfsum saved with a model."""
+    return getattr(config, "hfsum", {})
 
 
 def read_config(folder: Path) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 The prompt's last token is the same for every document, and serves as the start token.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -60,21 +61,19 @@ class SteppedCausal:
         forks: bool = False,
     ) -> Stepper:
         tokens, present = pad(sources, self.model.config.pad_token_id or 0, self.device)
-        inputs, cache = (
-            joined(tokens, present, tokens[:, :0]),
-            DynamicCache(config=self.model.config),
-        )
+        inputs = joined(tokens, present, tokens[:, :0])
+        run, cache = _with_new_cache(self.model)
         size = max(1, _PROMPT_TOKENS // len(sources))
         for start in range(0, tokens.shape[1], size):
             part = {name: value[:, start : start + size] for name, value in inputs.items()}
             part["attention_mask"] = inputs["attention_mask"][:, : start + size]
-            _run(self.model, cache, **part)
-        return _CausalStepper(self.model, cache, inputs["attention_mask"], search_width(config))
+            run(**part)
+        return _CausalStepper(run, cache, inputs["attention_mask"], search_width(config))
 
 
 class _CausalStepper:
-    def __init__(self, model: Any, cache: Any, mask: Tensor, width: int) -> None:
-        self.model, self.cache, self.mask, self.width = model, cache, mask, width
+    def __init__(self, run: Callable[..., Any], cache: Any, mask: Tensor, width: int) -> None:
+        self.run, self.cache, self.mask, self.width = run, cache, mask, width
         if width > 1:
             self._take(torch.arange(len(mask), device=mask.device).repeat_interleave(width))
 
@@ -82,7 +81,7 @@ class _CausalStepper:
         positions = self.mask.sum(1, keepdim=True)
         self.mask = torch.nn.functional.pad(self.mask, (0, 1), value=1)
         inputs = {"attention_mask": self.mask, "position_ids": positions}
-        return _run(self.model, self.cache, input_ids=tokens.reshape(-1, 1), **inputs)[:, -1]
+        return self.run(input_ids=tokens.reshape(-1, 1), **inputs).logits[:, -1]
 
     def reorder(self, parents: Tensor) -> None:
         firsts = torch.arange(len(parents), device=parents.device)[:, None] * self.width
@@ -97,6 +96,8 @@ class _CausalStepper:
         self.mask = self.mask[rows]
 
 
-def _run(model: Any, cache: Any, **inputs: Tensor) -> Tensor:
+def _with_new_cache(model: Any) -> tuple[Callable[..., Any], Any]:
+    """The model's call, bound to an empty cache under whichever name it takes that by."""
     name = "cache" if "cache" in signature(model.forward).parameters else "past_key_values"
-    return model(**inputs, **{name: cache}, use_cache=True, logits_to_keep=1).logits
+    cache = DynamicCache(config=model.config)
+    return partial(model, **{name: cache}, use_cache=True, logits_to_keep=1), cache

@@ -21,7 +21,7 @@ class Run(NamedTuple):
     """Tokens that divide evenly among the blocks."""
     keys: Tensor
     """Token indices: (heads or 1, blocks, keys)."""
-    allowed: Tensor | None
+    allowed: Tensor
     """(documents, heads or 1, blocks, queries of a block or 1, keys)"""
 
 
@@ -129,10 +129,8 @@ def _attend(run: Run, query: Tensor, keys: Tensor, values: Tensor, dropout: floa
     """Each block of each head is a head of its own to SDPA."""
     documents, _, heads, size = query.shape
     shape = (documents, heads * run.keys.shape[1], -1, size)
-    allowed = run.allowed
-    if allowed is not None:
-        shared = allowed.shape[1:3] == (1, 1)
-        allowed = (allowed if shared else allowed.expand(-1, heads, -1, -1, -1)).flatten(1, 2)
+    shared = run.allowed.shape[1:3] == (1, 1)
+    allowed = (run.allowed if shared else run.allowed.expand(-1, heads, -1, -1, -1)).flatten(1, 2)
     # The bare operator, so that no override of dropout can act in only one of the two passes.
     output = torch.ops.aten.scaled_dot_product_attention(
         query.transpose(1, 2).reshape(shape), keys.view(shape), values.view(shape), allowed, dropout

@@ -13,7 +13,7 @@ from transformers import (
     PreTrainedTokenizerBase,
 )
 
-from hfsum.checkpoint.format import CONFIG, FORMAT
+from hfsum.checkpoint.format import CONFIG, FORMAT, recorded
 from hfsum.decoding.sparse import use_sparse_attention
 from hfsum.errors import UserError, first_line, suggestion
 from hfsum.methods import DEFAULT_METHOD, METHODS
@@ -85,9 +85,7 @@ def writes(config: Any) -> bool:
 
 def method_of(config: Any) -> str:
     """The method that made a checkpoint. Other people's encoder-decoders are seq2seq."""
-    return getattr(config, "hfsum", {}).get(
-        "method", "causal" if is_causal(config) else DEFAULT_METHOD
-    )
+    return recorded(config).get("method", "causal" if is_causal(config) else DEFAULT_METHOD)
 
 
 def load_tokenizer(name: str, config: Any) -> PreTrainedTokenizerBase | None:
@@ -144,7 +142,7 @@ def provenance(model: Any) -> dict[str, Any]:
     name = model.name_or_path
     if name and not Path(name).exists():
         return {"base_model": name}
-    return {"base_model": getattr(model.config, "hfsum", {}).get("base_model")}
+    return {"base_model": recorded(model.config).get("base_model")}
 
 
 def token_ids(tokenizer: PreTrainedTokenizerBase) -> dict[str, Any]:

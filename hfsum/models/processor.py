@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 from transformers import PreTrainedTokenizerBase
 
+from hfsum.checkpoint.format import recorded
 from hfsum.errors import UserError
 from hfsum.models.erasure import refuse_erased
 from hfsum.rankers.window import fitting
@@ -59,7 +60,7 @@ class Processor:
             "prefix": task_preset(config).get("prefix", getattr(config, "prefix", None)) or "",
             "max_source_length": cls.usual_source_length(config, tokenizer),
         }
-        record = getattr(config, "hfsum", {})
+        record = recorded(config)
         settings |= {name: record[name] for name in cls._recorded() if name in record}
         return cls(tokenizer, config, **settings)
 

@@ -14,9 +14,6 @@ from hfsum.rankers.vectors import VectorRanker
 from hfsum.text.document import Document
 from hfsum.text.keyphrases import keyphrases
 
-Fluency = Callable[[str, Sequence[str]], np.ndarray]
-"""The log-probability that each of the texts follows the first one."""
-
 _KEPT = 50
 _BEAMS = 5
 _LEAST_COHESION = 0.1

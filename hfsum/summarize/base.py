@@ -31,11 +31,6 @@ class Summary(NamedTuple):
         return record
 
 
-def recorded(config: Any) -> dict[str, Any]:
-    """What hfsum saved with a model."""
-    return getattr(config, "hfsum", {})
-
-
 class Summarizer(ABC):
     """Call it on text, as you would the pipeline. Options given in a call beat those given here.
 

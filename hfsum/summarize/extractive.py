@@ -7,12 +7,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, Self
 
+from hfsum.checkpoint.format import recorded
 from hfsum.errors import UserError
 from hfsum.methods import Method, find_method
 from hfsum.options import build, names, reject_unknown
 from hfsum.rankers.base import Ranker
 from hfsum.rankers.selection import Selection, join
-from hfsum.summarize.base import Progress, Summarizer, Summary, recorded
+from hfsum.summarize.base import Progress, Summarizer, Summary
 from hfsum.summarize.settings import Placement, Reading
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document

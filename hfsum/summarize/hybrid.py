@@ -5,8 +5,9 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, Self
 
+from hfsum.checkpoint.format import recorded
 from hfsum.options import reject_unknown
-from hfsum.summarize.base import Progress, Summarizer, Summary, recorded
+from hfsum.summarize.base import Progress, Summarizer, Summary
 from hfsum.summarize.generation import overlay
 from hfsum.summarize.generative import OPTIONS, Generator
 from hfsum.summarize.loading import load

@@ -6,11 +6,11 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from hfsum.checkpoint.format import FORMAT, parts_of, read_config
+from hfsum.checkpoint.format import FORMAT, parts_of, read_config, recorded
 from hfsum.errors import UserError
 from hfsum.methods import DEFAULT_METHOD, DEFAULT_SUMMARIZER, METHODS, find_method
 from hfsum.options import build, reject_unknown, typed
-from hfsum.summarize.base import Summarizer, recorded
+from hfsum.summarize.base import Summarizer
 from hfsum.summarize.extractive import RankingExtractor
 from hfsum.summarize.settings import Decoding, Placement
 

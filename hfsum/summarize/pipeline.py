@@ -7,12 +7,13 @@ from typing import Any
 import torch
 from transformers import Pipeline
 
+from hfsum.checkpoint.format import recorded
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.data import as_documents
 from hfsum.errors import UserError
 from hfsum.models.loading import check_summarizes, load_tokenizer
 from hfsum.options import typed
-from hfsum.summarize.base import Summary, recorded
+from hfsum.summarize.base import Summary
 from hfsum.summarize.generation import as_config, checkpoint_settings
 from hfsum.summarize.generative import Generator
 from hfsum.summarize.loading import runner_of

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import Any, Self
 
+from hfsum.checkpoint.format import recorded
 from hfsum.decoding.engine import Engine
 from hfsum.options import build, names, reject_unknown
-from hfsum.summarize.base import Progress, Summarizer, Summary, recorded
+from hfsum.summarize.base import Progress, Summarizer, Summary
 from hfsum.summarize.generation import overlay
 from hfsum.summarize.generative import OPTIONS
 from hfsum.summarize.loading import load

@@ -7,6 +7,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
+from hfsum.checkpoint.format import recorded
 from hfsum.decoding.batches import runs, tokens_at_once
 from hfsum.decoding.view import packed_view
 from hfsum.models.extractors.pointer import STOP
@@ -15,7 +16,6 @@ from hfsum.models.loading import processor_for
 from hfsum.options import build, names, reject_unknown
 from hfsum.rankers.base import Ranker
 from hfsum.rankers.selection import Selection, by_rank, select
-from hfsum.summarize.base import recorded
 from hfsum.summarize.extractive import Extractor
 from hfsum.summarize.running import Prepared, find_device
 from hfsum.summarize.settings import Batching, Reading

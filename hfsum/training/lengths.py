@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from hfsum.checkpoint.format import recorded
 from hfsum.models.processor import Processor
 from hfsum.text.chunks import chunks
 from hfsum.text.document import Document
@@ -66,7 +67,7 @@ def extract_settings(
     model: Any, examples: Labelled | None, given: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Unless a budget is `given` or the model stops by itself, as many sentences as the labels."""
-    saved = getattr(model.config, "hfsum", {}).get("options", {})
+    saved = recorded(model.config).get("options", {})
     kept = {name: value for name, value in saved.items() if name not in ("sentences", "words")}
     if given.keys() & {"sentences", "words"} or hasattr(model, "point"):
         return kept | dict(given)

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar, NamedTuple
 
-from hfsum.checkpoint.format import CONFIG
+from hfsum.checkpoint.format import CONFIG, recorded
 from hfsum.errors import UserError, log
 from hfsum.methods import Method
 from hfsum.models.loading import load_any_config
-from hfsum.summarize.base import recorded
 from hfsum.summarize.settings import Decoding
 from hfsum.training.folder import STAGES
 from hfsum.training.job import Job

@@ -14,13 +14,13 @@ from torch.utils.data import DataLoader
 from transformers import PrinterCallback, ProgressCallback, TrainingArguments
 from transformers.trainer_utils import get_last_checkpoint
 
+from hfsum.checkpoint.format import recorded
 from hfsum.checkpoint.hub import push_as_told
 from hfsum.checkpoint.saving import save_checkpoint
 from hfsum.errors import UserError, log
 from hfsum.metrics.scorer import METRICS
 from hfsum.models.loading import load_processor, method_of, processor_for, provenance
 from hfsum.models.processor import Processor
-from hfsum.summarize.base import recorded
 from hfsum.summarize.generation import Generation, as_config, checkpoint_settings, overlay
 from hfsum.summarize.generative import Generator
 from hfsum.summarize.trained import TrainedExtractor

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 import regex
 from transformers import AutoConfig, PreTrainedTokenizerBase
 
+from hfsum.checkpoint.format import recorded
 from hfsum.errors import UserError
 from hfsum.models.encoders import MULTILINGUAL, positions
 from hfsum.models.erasure import refuse_erased
@@ -29,7 +30,7 @@ class BertSumExtProcessor(SentenceProcessor):
 
     @classmethod
     def of(cls, config: Any, tokenizer: PreTrainedTokenizerBase) -> Self:
-        saved = getattr(config, "hfsum", {}).get("max_source_length")
+        saved = recorded(config).get("max_source_length")
         return cls(tokenizer, config, saved or min(Processor.usual_window, _limit(config)))
 
     def __post_init__(self) -> None:

@@ -13,6 +13,7 @@ from transformers import (
     PreTrainedModel,
 )
 from transformers.modeling_outputs import BaseModelOutput
+from transformers.models.bart.modeling_bart import shift_tokens_right
 
 from hfsum.layers.transformer import TransformerLayer, sinusoids
 from hfsum.models.auto import registered
@@ -180,8 +181,8 @@ class Seal(PreTrainedModel, GenerationMixin):
         return self.generator.get_output_embeddings()
 
     def prepare_decoder_input_ids_from_labels(self, labels: Any) -> Tensor:
-        read = labels[:, :-1].where(labels[:, :-1] >= 0, self.config.pad_token_id)
-        return pad(read, (1, 0), value=self.config.decoder_start_token_id)
+        config = self.config
+        return shift_tokens_right(labels, config.pad_token_id, config.decoder_start_token_id)
 
 
 def in_pieces(rows: Tensor, size: int, padding: int = 0) -> Tensor:

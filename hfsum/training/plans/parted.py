@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hfsum.checkpoint.format import recorded
 from hfsum.errors import UserError
 from hfsum.methods import DEFAULT_METHOD, find_method
 from hfsum.models.assembly import Assembly, AssemblyConfig
 from hfsum.models.loading import load_any_config, load_config, load_model, method_of, writes
 from hfsum.options import names
-from hfsum.summarize.base import recorded
 from hfsum.summarize.loading import runner_of
 from hfsum.training.corpus import Corpus
 from hfsum.training.folder import STAGES

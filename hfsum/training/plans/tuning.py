@@ -9,12 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hfsum.checkpoint.format import recorded
 from hfsum.errors import UserError, log
 from hfsum.methods import Method, find_method
 from hfsum.models.loading import load_model
 from hfsum.rankers.selection import Selection
 from hfsum.rankers.tuning import tune
-from hfsum.summarize.base import recorded
 from hfsum.summarize.extractive import SCORERS, RankingExtractor
 from hfsum.summarize.progress import progress_bar
 from hfsum.training import arguments
